@@ -1,0 +1,60 @@
+/** Stable reasons for a failure. Code branches on these; people read the message. */
+export type ErrorCode =
+  // Reaching a server
+  | "bad-url"
+  | "network"
+  | "unreachable"
+  | "cors"
+  | "origin-refused"
+  | "mixed-content"
+  | "local-network"
+  | "not-mcp"
+  | "unsupported-version"
+  | "needs-sign-in"
+  | "sign-in-failed"
+  // Talking to a server
+  | "http"
+  | "rpc"
+  | "bad-reply"
+  | "session-lost"
+  | "stream-cut"
+  | "timeout"
+  | "limit"
+  | "not-connected"
+  // The call pipeline
+  | "unknown-tool"
+  | "invalid-arguments"
+  | "denied"
+  | "blocked"
+  | "paused"
+  | "rate-limited"
+  | "withheld"
+  | "cancelled"
+  | "outcome-unknown"
+  // Everything else
+  | "bad-input"
+  | "storage"
+  | "internal";
+
+/** A failure whose message says what went wrong, then what to try. It never holds a credential. */
+export class BridgeError extends Error {
+  override readonly name: string = "BridgeError";
+  readonly code: ErrorCode;
+
+  constructor(code: ErrorCode, message: string, options?: ErrorOptions) {
+    super(message, options);
+    this.code = code;
+  }
+}
+
+export function hasCode(error: unknown, ...codes: ErrorCode[]): error is BridgeError {
+  return error instanceof BridgeError && codes.includes(error.code);
+}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}
+
+export function toBridgeError(error: unknown): BridgeError {
+  return error instanceof BridgeError ? error : new BridgeError("internal", messageOf(error), { cause: error });
+}

@@ -1,0 +1,75 @@
+// JSON that keeps every digit: an integer beyond 2^53 is a `bigint` in memory, which also survives
+// IndexedDB and workers. Use these in place of JSON.parse and JSON.stringify for a server's or a person's data.
+
+export type JsonObject = Record<string, unknown>;
+
+/** Where a value sits in a document. Keys may hold any character, so this is never a dotted string. */
+export type Path = readonly (string | number)[];
+
+declare global {
+  interface JSON {
+    rawJSON(text: string): unknown;
+  }
+}
+
+export function isRecord(value: unknown): value is JsonObject {
+  return typeof value === "object" && value !== null && !Array.isArray(value);
+}
+
+function reviveInteger(_key: string, value: unknown, context?: { source?: string }): unknown {
+  if (typeof value !== "number" || Number.isSafeInteger(value)) return value;
+  const source = context?.source ?? "";
+  return /^-?\d+$/.test(source) ? BigInt(source) : value;
+}
+
+export function parseJson(text: string): unknown {
+  // A reviver makes parsing several times slower, so it runs only where a number may be that long.
+  return JSON.parse(text, /(?:^|[\s:,[])-?\d{16}/.test(text) ? reviveInteger : undefined);
+}
+
+/** The parsed value, or `undefined` where the text is not JSON. */
+export function tryParseJson(text: string): unknown {
+  try {
+    return parseJson(text);
+  } catch {
+    return undefined;
+  }
+}
+
+/** Stringifies with each `bigint` replaced. Most values hold none, and those take the fast way. */
+export function stringifyWith(value: unknown, replace: (integer: bigint) => unknown, indent?: number): string {
+  try {
+    return JSON.stringify(value, null, indent);
+  } catch {
+    return JSON.stringify(value, (_key, item: unknown) => (typeof item === "bigint" ? replace(item) : item), indent);
+  }
+}
+
+export function stringifyJson(value: unknown, indent?: number): string {
+  return stringifyWith(value, (integer) => JSON.rawJSON(String(integer)), indent);
+}
+
+/** JSON with sorted keys, so that equal values give equal text. */
+export function canonicalJson(value: unknown): string {
+  if (Array.isArray(value)) return `[${value.map((item) => canonicalJson(item ?? null)).join(",")}]`;
+  if (!isRecord(value)) return typeof value === "bigint" ? String(value) : JSON.stringify(value);
+  const keys = Object.keys(value).filter((key) => value[key] !== undefined);
+  return `{${keys
+    .sort()
+    .map((key) => `${JSON.stringify(key)}:${canonicalJson(value[key])}`)
+    .join(",")}}`;
+}
+
+export function valueAt(root: unknown, path: Path): unknown {
+  let value = root;
+  for (const key of path) {
+    if (typeof value !== "object" || value === null || !Object.hasOwn(value, key)) return undefined;
+    value = (value as JsonObject)[key];
+  }
+  return value;
+}
+
+/** A path as people write it: `items[0].name`. */
+export function formatPath(path: Path): string {
+  return path.map((key, index) => (typeof key === "number" ? `[${key}]` : index === 0 ? key : `.${key}`)).join("");
+}

@@ -1,0 +1,9 @@
+/** Stated limits. Past one, Gangway refuses quickly and says which. docs/data.md lists them for users. */
+export const LIMITS = {
+  itemsPerList: 20_000,
+  pagesPerList: 1_000,
+  messageBytes: 64_000_000,
+  waitingConsents: 20,
+  /** Progress, and time spent waiting on the person, do not count. */
+  silenceMs: 60_000,
+} as const;

@@ -1,0 +1,39 @@
+// The specification's types. They are imported as types only: one SDK value would add about 50 kB to the page.
+import type { Tool as SpecTool } from "@modelcontextprotocol/server";
+import type { JsonObject } from "./json.ts";
+
+export type {
+  CallToolResult,
+  ContentBlock,
+  GetPromptResult,
+  Implementation,
+  LoggingLevel,
+  Prompt,
+  ReadResourceResult,
+  Resource,
+  ResourceTemplateType as ResourceTemplate,
+  ServerCapabilities,
+  ToolAnnotations,
+} from "@modelcontextprotocol/server";
+
+/** A tool's definition. Its schemas are whatever JSON the server sent. */
+export interface Tool extends Pick<SpecTool, "name" | "title" | "description" | "annotations" | "execution" | "_meta"> {
+  inputSchema: JsonObject;
+  outputSchema?: JsonObject;
+}
+
+export interface Progress {
+  progress?: number;
+  total?: number;
+  message?: string;
+}
+
+/** A server's question to the person. */
+export type Elicitation =
+  | { mode: "form"; message: string; requestedSchema: JsonObject }
+  | { mode: "url"; message: string; url: string };
+
+export type ElicitationAnswer = { action: "accept"; content?: JsonObject } | { action: "decline" | "cancel" };
+
+/** The part of `fetch` that Gangway uses, and that credentials and the relay wrap. */
+export type Fetch = (url: string, init?: RequestInit) => Promise<Response>;

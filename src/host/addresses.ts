@@ -1,0 +1,51 @@
+// Where a host name really points, and requests that can go nowhere else.
+import { lookup } from "node:dns/promises";
+import http from "node:http";
+import https from "node:https";
+import { isIPv6, type LookupFunction } from "node:net";
+import ipaddr from "ipaddr.js";
+
+export type AddressSpace = "public" | "private" | "loopback";
+
+export interface Destination {
+  addresses: string[];
+  /** The most private space among the addresses. */
+  space: AddressSpace;
+}
+
+/** Tests inject one that calls a loopback mock "public", so that no guard test leaves the machine. */
+export type Resolver = (hostname: string) => Promise<Destination>;
+
+const SPACES: readonly AddressSpace[] = ["public", "private", "loopback"];
+
+export function addressSpace(address: string): AddressSpace {
+  const range = ipaddr.process(address).range();
+  if (range === "unicast") return "public";
+  return range === "loopback" || range === "unspecified" ? "loopback" : "private";
+}
+
+/** As in browsers: a request may go to the space that it comes from, or to a more public one. */
+export function mayReach(from: AddressSpace, to: AddressSpace): boolean {
+  return SPACES.indexOf(to) <= SPACES.indexOf(from);
+}
+
+export const systemResolver: Resolver = async (hostname) => {
+  const found = await lookup(hostname.replace(/^\[|\]$/g, ""), { all: true });
+  const addresses = found.map(({ address }) => address);
+  const spaces = addresses.map(addressSpace);
+  return { addresses, space: SPACES.findLast((space) => spaces.includes(space)) ?? "private" };
+};
+
+// One pool a space: a socket opened to a private address is never reused for a request judged public.
+const agents = new Map<string, http.Agent>();
+
+/** Starts a request to the addresses that were judged, so that a second lookup cannot send it elsewhere. */
+export function requestAt(url: URL, destination: Destination, options: http.RequestOptions): http.ClientRequest {
+  const client = url.protocol === "https:" ? https : http;
+  const pool = `${url.protocol}${destination.space}`;
+  if (!agents.has(pool)) agents.set(pool, new client.Agent({ keepAlive: true }));
+  const all = destination.addresses.map((address) => ({ address, family: isIPv6(address) ? 6 : 4 }));
+  // Node asks for every address, and tries them in turn.
+  const pinned: LookupFunction = (_hostname, _options, done) => done(null, all);
+  return client.request(url, { ...options, agent: agents.get(pool), lookup: pinned });
+}
