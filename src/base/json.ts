@@ -73,3 +73,39 @@ export function valueAt(root: unknown, path: Path): unknown {
 export function formatPath(path: Path): string {
   return path.map((key, index) => (typeof key === "number" ? `[${key}]` : index === 0 ? key : `.${key}`)).join("");
 }
+
+export function jsonEqual(one: unknown, other: unknown): boolean {
+  if (one === other) return true;
+  if (typeof one !== "object" || typeof other !== "object" || !one || !other) return false;
+  const keys = Object.keys(one);
+  return (
+    Array.isArray(one) === Array.isArray(other) &&
+    keys.length === Object.keys(other).length &&
+    keys.every((key) => Object.hasOwn(other, key) && jsonEqual((one as JsonObject)[key], (other as JsonObject)[key]))
+  );
+}
+
+/** About the length of a value's JSON, found without writing it. */
+export function jsonSize(value: unknown): number {
+  if (typeof value === "string") return value.length + 2;
+  if (typeof value !== "object" || value === null) return 8;
+  let size = 2;
+  if (Array.isArray(value)) for (const item of value) size += jsonSize(item) + 1;
+  else for (const key in value) size += key.length + 4 + jsonSize((value as JsonObject)[key]);
+  return size;
+}
+
+/** A copy of an object with one value set, or removed by `undefined`. Missing parents are made. */
+export function withValueAt(root: JsonObject, [key, ...rest]: Path, value: unknown): JsonObject {
+  if (key === undefined) return root;
+  const child = valueAt(root, [key]);
+  if (rest.length > 0 && value === undefined && typeof child !== "object") return root;
+  const next =
+    rest.length === 0
+      ? value
+      : withValueAt(typeof child === "object" && child ? (child as JsonObject) : {}, rest, value);
+  if (Array.isArray(root) && typeof key === "number") return root.with(key, next) as unknown as JsonObject;
+  const copy = { ...root, [key]: next };
+  if (next === undefined) delete copy[key];
+  return copy;
+}

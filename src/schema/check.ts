@@ -1,0 +1,112 @@
+// Compiles the schemas that servers really send. ajv needs `eval`, so in a browser this runs in the worker.
+import { Ajv, type ErrorObject, type Options } from "ajv";
+import { Ajv2019 } from "ajv/dist/2019.js";
+import { Ajv2020 } from "ajv/dist/2020.js";
+import { clip } from "../base/text.ts";
+import { messageOf } from "../base/errors.ts";
+import { stringifyJson, stringifyWith, valueAt, type JsonObject, type Path } from "../base/json.ts";
+import type { Issue, Verdict } from "./verdict.ts";
+
+const MAX_ISSUES = 50;
+
+const ANYTHING = /(?:)/;
+
+/** Patterns were written for other regex engines. One that JavaScript cannot read matches everything. */
+function lenientRegExp(pattern: string): RegExp {
+  const source = pattern
+    .replaceAll("(?P<", "(?<")
+    .replace(/^\\A/, "^")
+    .replace(/\\[Zz]$/, "$");
+  for (const flags of ["u", ""]) {
+    try {
+      return new RegExp(source, flags);
+    } catch {
+      continue;
+    }
+  }
+  return ANYTHING;
+}
+
+const OPTIONS: Options = {
+  strict: false,
+  validateFormats: false,
+  validateSchema: false,
+  meta: false,
+  allErrors: true,
+  ownProperties: true,
+  logger: false,
+  multipleOfPrecision: 9,
+  code: { optimize: false, regExp: Object.assign(lenientRegExp, { code: "lenientRegExp" }) },
+};
+
+/** A fresh instance for each schema, so that no `$id` reaches from one tool into another. */
+function validatorFor(dialect: unknown): Ajv {
+  if (typeof dialect !== "string" || /2020-12|json-schema\.org\/schema#?$/.test(dialect)) return new Ajv2020(OPTIONS);
+  if (dialect.includes("2019-09")) return new Ajv2019(OPTIONS);
+  if (/draft-0[467]/.test(dialect)) return new Ajv(OPTIONS);
+  throw new Error(`the dialect ${dialect} is not supported`);
+}
+
+/** ajv knows no `bigint`. Rounding both sides keeps types right, and bounds to within 1 part in 2^53. */
+function withPlainNumbers<T>(value: T): T {
+  const holdsBigInt = (item: unknown): boolean =>
+    typeof item === "bigint" || (typeof item === "object" && item !== null && Object.values(item).some(holdsBigInt));
+  return holdsBigInt(value) ? (JSON.parse(stringifyWith(value, Number)) as T) : value;
+}
+
+function pathOf(pointer: string, root: unknown): Path {
+  const path: (string | number)[] = [];
+  for (const part of pointer.split("/").slice(1)) {
+    path.push(Array.isArray(valueAt(root, path)) ? Number(part) : part.replaceAll("~1", "/").replaceAll("~0", "~"));
+  }
+  return path;
+}
+
+function toIssue({ instancePath, keyword, params, message }: ErrorObject, root: unknown): Issue {
+  const path = pathOf(instancePath, root);
+  const { missingProperty, additionalProperty, unevaluatedProperty, allowedValues, allowedValue } =
+    params as JsonObject;
+  const extra = additionalProperty ?? unevaluatedProperty;
+  if (keyword === "required") return { keyword, path: [...path, missingProperty as string], message: "is required" };
+  if (typeof extra === "string") return { keyword, path: [...path, extra], message: "is not a known property" };
+  if (keyword === "enum")
+    return { keyword, path, message: `must be one of ${clip(stringifyJson(allowedValues), 400)}` };
+  if (keyword === "const") return { keyword, path, message: `must be ${clip(stringifyJson(allowedValue), 400)}` };
+  return { keyword, path, message: (message ?? "is not valid").replace("NOT", "not") };
+}
+
+/** The same schema, with `pattern` made to match anything. */
+function compileWithoutPatterns(schema: JsonObject): (value: unknown) => boolean {
+  const check = validatorFor(schema.$schema).removeKeyword("pattern").compile(schema);
+  return (value) => check(value);
+}
+
+export function compileSchema(source: JsonObject): (value: unknown) => Verdict {
+  const notChecked = (error: unknown): Verdict => ({ status: "not-checked", reason: messageOf(error) });
+  try {
+    // With `$async`, ajv would answer with a promise, which reads as "valid".
+    const { $async: _ignored, ...schema } = withPlainNumbers(source);
+    const check = validatorFor(schema.$schema).compile(schema);
+    let checkWithoutPatterns: ((value: unknown) => boolean) | undefined;
+    return (input) => {
+      try {
+        const value = withPlainNumbers(input);
+        if (check(value)) return { status: "valid", warnings: [] };
+        const errors = check.errors ?? [];
+        const issues = errors.slice(0, MAX_ISSUES).map((error) => toIssue(error, value));
+        // A pattern that fails inside a union fails the union too, so the whole check is run without them.
+        if (
+          errors.some(({ keyword }) => keyword === "pattern") &&
+          (checkWithoutPatterns ??= compileWithoutPatterns(schema))(value)
+        ) {
+          return { status: "valid", warnings: issues.filter(({ keyword }) => keyword === "pattern") };
+        }
+        return { status: "invalid", issues };
+      } catch (error) {
+        return notChecked(error);
+      }
+    };
+  } catch (error) {
+    return () => notChecked(error);
+  }
+}
