@@ -47,8 +47,8 @@ export class BridgeError extends Error {
   }
 }
 
-export function hasCode(error: unknown, ...codes: ErrorCode[]): error is BridgeError {
-  return error instanceof BridgeError && codes.includes(error.code);
+export function hasCode<C extends ErrorCode>(error: unknown, ...codes: C[]): error is BridgeError & { code: C } {
+  return error instanceof BridgeError && codes.includes(error.code as C);
 }
 
 export function messageOf(error: unknown): string {

@@ -7,6 +7,8 @@ interface Entry<V> {
 
 /** Values with a lifetime, within a size budget. The least recently used go first. */
 export class ExpiringCache<V> {
+  /** Counts the times it was cleared, so that a read which began before can tell that it is out of date. */
+  epoch = 0;
   readonly #entries = new Map<string, Entry<V>>();
   readonly #budget: number;
   readonly #now: () => number;
@@ -42,6 +44,7 @@ export class ExpiringCache<V> {
   }
 
   clear(): void {
+    this.epoch++;
     this.#entries.clear();
     this.#size = 0;
   }

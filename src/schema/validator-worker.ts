@@ -1,19 +1,27 @@
 // The worker's entry. Loaded from its own URL, it is outside the page's `<meta>` CSP, so ajv may compile here.
 import type { JsonObject } from "../base/json.ts";
+import { serveJobs } from "../base/worker-queue.ts";
 import { compileSchema } from "./check.ts";
 import type { Verdict } from "./verdict.ts";
 
-/** `schema` comes only with the first job for its `key`. */
-export type Job = { key: number; schema?: JsonObject; value: unknown } | { forget: number };
+export interface Job {
+  key: number;
+  /** Comes only with the first job for its key. */
+  schema?: JsonObject;
+  value: unknown;
+  /** Keys whose schemas the page has dropped. */
+  forget: number[];
+}
 
 const checks = new Map<number, (value: unknown) => Verdict>();
 
-onmessage = ({ data: job }: MessageEvent<Job>): void => {
-  if ("forget" in job) return void checks.delete(job.forget);
-  if (job.schema) checks.set(job.key, compileSchema(job.schema));
-  postMessage(checks.get(job.key)?.(job.value));
-};
-
 // The first compilation is the slow one. It is spent here, before anyone waits on it.
 compileSchema({ type: "object", properties: { text: { type: "string" } }, required: ["text"] })({});
-postMessage("ready");
+
+serveJobs(({ key, schema, value, forget }: Job) => {
+  for (const dropped of forget) checks.delete(dropped);
+  if (schema) checks.set(key, compileSchema(schema));
+  return (
+    checks.get(key)?.(value) ?? { status: "not-checked", reason: "its schema could not be handed to the validator" }
+  );
+});

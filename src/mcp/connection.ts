@@ -1,0 +1,294 @@
+// A server over time: connecting, recovering a lost session, and a status that stays true.
+import { batch, signal } from "@preact/signals-core";
+import { abortable, sleep } from "../base/async.ts";
+import { BridgeError, hasCode, toBridgeError } from "../base/errors.ts";
+import { ExpiringCache } from "../base/expiring-cache.ts";
+import type { JsonObject } from "../base/json.ts";
+import type { LoggingLevel, ReadResourceResult } from "../base/protocol.ts";
+import { backoffMs, watchChanges } from "./change-stream.ts";
+import { answerRequest, type Elicit } from "./elicitation.ts";
+import { HttpError } from "./jsonrpc.ts";
+import { LISTS, LiveList, type ListItems, type ListKind } from "./lists.ts";
+import type { RequestOptions } from "./peer.ts";
+import type { ServerInfo, Session, SessionOptions } from "./session.ts";
+
+const MAX_WARNINGS = 200;
+const RESOURCE_CACHE_SIZE = 16_000_000;
+const CHECK_SILENCE_MS = 10_000;
+/** Lists are fetched again this long after a stream opens, for what changed just before it did. */
+const CATCH_UP_MS = 1500;
+/** With no stream of changes, lists whose `ttlMs` has run out are fetched again at most this often. */
+const POLL_MS = 300_000;
+const SIGN_INS_PER_REQUEST = 3;
+
+export type ConnectionState =
+  | { status: "connecting" }
+  | { status: "ready" }
+  | { status: "needs-sign-in"; error: BridgeError }
+  /** It was connected, and is being tried again by itself. */
+  | { status: "reconnecting"; error: BridgeError }
+  | { status: "failed"; error: BridgeError }
+  | { status: "disconnected" };
+
+export type Snapshot = { info?: ServerInfo } & { [K in ListKind]?: readonly ListItems[K][] };
+
+export type SessionHooks = Pick<
+  SessionOptions,
+  "signal" | "canElicit" | "logLevel" | "remembered" | "warn" | "onNotification" | "onRequest"
+>;
+
+export interface ConnectionOptions {
+  /** Opens a session by whatever route works, or rejects with the explanation. */
+  open(hooks: SessionHooks): Promise<Session>;
+  /** The origin whose HTTP/1.1 connections the streams must share, if any. */
+  rationedOrigin?(): string | undefined;
+  /** What was seen last time. It shows until the server has answered. */
+  remembered?: Snapshot;
+  elicit?: Elicit;
+  /** Asks the person to sign in, and says whether they did. */
+  askSignIn?(signal?: AbortSignal): Promise<boolean>;
+  onLog?(params: JsonObject): void;
+}
+
+export interface SendOptions extends RequestOptions {
+  /** Runs before each attempt to send, and may throw to stop it. */
+  beforeSend?(): void;
+}
+
+const LIST_KINDS = Object.keys(LISTS) as ListKind[];
+
+export class Connection {
+  readonly state = signal<ConnectionState>({ status: "disconnected" });
+  /** Whether calls can work: it is ready, or is only renewing its session or its sign-in. */
+  readonly live = signal(false);
+  readonly info = signal<ServerInfo | undefined>();
+  /** Departures from the specification that were seen and tolerated. */
+  readonly warnings = signal<readonly string[]>([]);
+  readonly logLevel = signal<LoggingLevel | undefined>();
+  readonly lists: { readonly [K in ListKind]: LiveList<K> };
+  readonly resourceCache = new ExpiringCache<ReadResourceResult>(RESOURCE_CACHE_SIZE);
+  readonly elicit: Elicit | undefined;
+  readonly #options: ConnectionOptions;
+  readonly #subscribers = new Map<string, Set<() => void>>();
+  #session: Session | undefined;
+  #attempt = new AbortController();
+  #watching = new AbortController();
+  #opening = Promise.resolve();
+  #checking: Promise<void> | undefined;
+
+  constructor(options: ConnectionOptions) {
+    this.#options = options;
+    this.elicit = options.elicit;
+    this.info.value = options.remembered?.info;
+    const lists = LIST_KINDS.map((kind) => [kind, new LiveList(kind, this.warn, options.remembered?.[kind])]);
+    this.lists = Object.fromEntries(lists) as Connection["lists"];
+  }
+
+  readonly warn = (message: string): void => {
+    const warnings = this.warnings.peek();
+    if (warnings.length < MAX_WARNINGS && !warnings.includes(message)) this.warnings.value = [...warnings, message];
+  };
+
+  /** Opens a new session. Calls under way on the old one run on. Resolves when the state has settled. */
+  connect(): Promise<void> {
+    this.state.value = { status: "connecting" };
+    return this.#open(this.live.peek() ? 0 : undefined);
+  }
+
+  disconnect(): void {
+    this.#session?.peer.close();
+    this.#leaveSession();
+    this.#settle({ status: "disconnected" }, false);
+  }
+
+  /** Sends one request. It is sent again only where the server refused it unrun: for a lost session, or for sign-in. */
+  async request(method: string, params: JsonObject = {}, options: SendOptions = {}): Promise<JsonObject> {
+    const { signal } = options;
+    let renewed = false;
+    for (let signIns = 0; ;) {
+      let session: Session | undefined;
+      try {
+        session = this.#session ?? (await this.#awaitSession(signal));
+        options.beforeSend?.();
+        return await session.request(method, params, options);
+      } catch (error) {
+        if (hasCode(error, "session-lost") && !renewed) {
+          renewed = true;
+          if (session === this.#session) void this.connect();
+          continue;
+        }
+        if (
+          hasCode(error, "needs-sign-in") &&
+          signIns++ < SIGN_INS_PER_REQUEST &&
+          (await this.#options.askSignIn?.(signal))
+        )
+          continue;
+        if (hasCode(error, "network", "unreachable", "stream-cut", "timeout") || error instanceof HttpError)
+          void this.check();
+        throw error;
+      }
+    }
+  }
+
+  async refresh(...kinds: ListKind[]): Promise<void> {
+    const refreshing = kinds.map((kind) => this.lists[kind].refresh(() => this.#session));
+    await Promise.all(refreshing).catch(() => this.check());
+  }
+
+  /** Fetches the lists whose `ttlMs` has run out, and that are at least this old. */
+  refreshStale(minimumAgeMs: number): Promise<void> {
+    return this.refresh(...LIST_KINDS.filter((kind) => this.lists[kind].isStale(minimumAgeMs)));
+  }
+
+  /** Makes sure that the server is still there, and reconnects if it is not. */
+  check(): Promise<void> {
+    const session = this.#session;
+    if (!session) return Promise.resolve();
+    const asking = (): Promise<unknown> =>
+      session.request(
+        session.info.era === "stateless" ? "server/discover" : "ping",
+        {},
+        { silenceMs: CHECK_SILENCE_MS },
+      );
+    const onFailure = (error: unknown): void => {
+      // A JSON-RPC error comes from a server that is there, unless it says that the server has changed its era.
+      const present =
+        hasCode(error, "rpc") && session.info.era !== "stateless" && !/version|session/i.test(error.message);
+      if (!present && session === this.#session) void this.connect();
+    };
+    return (this.#checking ??= asking()
+      .then(() => {}, onFailure)
+      .finally(() => (this.#checking = undefined)));
+  }
+
+  /** Tells `onUpdate` of each change to a resource, across reconnections, until the signal aborts. */
+  async subscribe(uri: string, onUpdate: () => void, signal: AbortSignal): Promise<void> {
+    signal.throwIfAborted();
+    const listeners = this.#subscribers.get(uri) ?? new Set();
+    const announce = async (method: string): Promise<void> => {
+      if (this.#session?.info.era === "stateless") this.#watch(this.#session);
+      else await this.#session?.request(method, { uri });
+    };
+    this.#subscribers.set(uri, listeners.add(onUpdate));
+    signal.addEventListener("abort", () => {
+      listeners.delete(onUpdate);
+      if (listeners.size === 0 && this.#subscribers.delete(uri)) announce("resources/unsubscribe").catch(() => {});
+    });
+    if (listeners.size === 1) await announce("resources/subscribe");
+  }
+
+  /** Asks the server for its log messages from this level up. */
+  async setLogLevel(level: LoggingLevel | undefined): Promise<void> {
+    this.logLevel.value = level;
+    const session = this.#session;
+    if (level && session?.info.era !== "stateless" && session?.info.capabilities.logging)
+      await session.request("logging/setLevel", { level });
+  }
+
+  async #awaitSession(signal?: AbortSignal): Promise<Session> {
+    for (let opening; opening !== this.#opening;) await abortable((opening = this.#opening), signal);
+    if (this.#session) return this.#session;
+    const state = this.state.peek();
+    if (state.status === "needs-sign-in") throw state.error;
+    throw new BridgeError(
+      "not-connected",
+      `The server is not connected, so nothing was sent. ${"error" in state ? state.error.message : ""}`.trim(),
+    );
+  }
+
+  #leaveSession(): void {
+    this.#attempt.abort();
+    this.#watching.abort();
+    this.#session?.peer.retire();
+    this.#session = undefined;
+    this.resourceCache.clear();
+  }
+
+  #settle(state: ConnectionState, live: boolean): void {
+    batch(() => {
+      this.state.value = state;
+      this.live.value = live;
+    });
+  }
+
+  /** `retries` is undefined for a server that has not been reached, which is not retried unasked. */
+  #open(retries: number | undefined): Promise<void> {
+    this.#leaveSession();
+    const { signal } = (this.#attempt = new AbortController());
+    return (this.#opening = this.#establish(signal).catch((caught: unknown) => {
+      if (signal.aborted) return;
+      const error = toBridgeError(caught);
+      if (error.code === "needs-sign-in") return this.#settle({ status: "needs-sign-in", error }, this.live.peek());
+      if (retries === undefined || error.code === "sign-in-failed")
+        return this.#settle({ status: "failed", error }, false);
+      this.#settle({ status: "reconnecting", error }, false);
+      sleep(backoffMs(retries), signal).then(
+        () => this.#open(retries + 1),
+        () => {},
+      );
+    }));
+  }
+
+  async #establish(signal: AbortSignal): Promise<void> {
+    this.warnings.value = [];
+    const session = await this.#options.open({
+      signal,
+      canElicit: this.elicit !== undefined,
+      remembered: this.info.peek(),
+      logLevel: () => this.logLevel.peek(),
+      warn: this.warn,
+      onNotification: (method, params) => this.#onNotification(method, params),
+      onRequest: (method, params, cancelled) => answerRequest(method, params, this.elicit, cancelled),
+    });
+    try {
+      signal.throwIfAborted();
+      await abortable(this.lists.tools.load(session), signal);
+    } catch (error) {
+      session.peer.close();
+      throw error;
+    }
+    this.#session = session;
+    batch(() => {
+      this.info.value = session.info;
+      this.#settle({ status: "ready" }, true);
+    });
+    this.#watch(session);
+    void this.refresh("prompts", "resources", "resourceTemplates");
+    this.setLogLevel(this.logLevel.peek()).catch(() => {});
+    if (session.info.era === "stateless") return;
+    for (const uri of this.#subscribers.keys()) session.request("resources/subscribe", { uri }).catch(() => {});
+  }
+
+  #watch(session: Session): void {
+    this.#watching.abort();
+    const { signal } = (this.#watching = new AbortController());
+    const changing = LIST_KINDS.filter((kind) => session.info.capabilities[LISTS[kind].capability]?.listChanged);
+    void watchChanges({
+      session,
+      signal,
+      uris: [...this.#subscribers.keys()],
+      rationedOrigin: this.#options.rationedOrigin?.(),
+      onOpen: () =>
+        void sleep(CATCH_UP_MS, signal).then(
+          () => this.refresh(...changing),
+          () => {},
+        ),
+      checkServer: () => this.check().then(() => this.refreshStale(POLL_MS)),
+    });
+  }
+
+  #onNotification(method: string, params: JsonObject): void {
+    if (method === "notifications/message") return this.#options.onLog?.(params);
+    if (method.startsWith("notifications/resources/")) this.resourceCache.clear();
+    if (method === "notifications/resources/updated") {
+      // The update may name a part of what was subscribed to.
+      for (const [uri, listeners] of this.#subscribers) {
+        if (String(params.uri) === uri || String(params.uri).startsWith(`${uri.replace(/\/$/, "")}/`))
+          listeners.forEach((listener) => listener());
+      }
+    }
+    void this.refresh(
+      ...LIST_KINDS.filter((kind) => method === `notifications/${LISTS[kind].capability}/list_changed`),
+    );
+  }
+}

@@ -1,0 +1,89 @@
+// Finding a server's era: try each way of speaking until one works, or a failure shows that none will.
+// https://modelcontextprotocol.io/specification/2026-07-28/basic/versioning#backward-compatibility-with-initialization-based-versions
+import { BridgeError, hasCode, toBridgeError } from "../base/errors.ts";
+import { isRpcError, RPC_CODES } from "./jsonrpc.ts";
+import {
+  offeredVersions,
+  openHttpSse,
+  openStateless,
+  openStreamable,
+  type Session,
+  type SessionOptions,
+} from "./session.ts";
+import { STATELESS_VERSION, VERSIONS, type Era } from "./versions.ts";
+
+const OPENERS = { stateless: openStateless, session: openStreamable, sse: openHttpSse };
+
+/** An old server may never answer a probe that it does not know, so the first wait is short. */
+const PROBE_SILENCE_MS = 4_000;
+const HANDSHAKE_SILENCE_MS = 30_000;
+
+export type Failures = Partial<Record<Era, BridgeError>>;
+
+/** Every era was tried. `diagnose` turns the failures into one explanation. */
+export class HandshakeError extends BridgeError {
+  readonly failures: Failures;
+
+  constructor(failures: Failures) {
+    super("not-mcp", "No way of speaking MCP worked.");
+    this.failures = failures;
+  }
+}
+
+export function erasToTry({
+  pinnedVersion,
+  remembered,
+  url,
+}: Pick<SessionOptions, "pinnedVersion" | "remembered" | "url">): Era[] {
+  if (pinnedVersion === STATELESS_VERSION) return ["stateless"];
+  const eras: Era[] = pinnedVersion ? ["session", "sse"] : ["stateless", "session", "sse"];
+  const likely = remembered?.era ?? (/\/sse\/?$/.test(new URL(url).pathname) ? "sse" : undefined);
+  return eras.sort((one, other) => Number(other === likely) - Number(one === likely));
+}
+
+/** The failure as a final verdict, or `undefined` where another era may still work. */
+export function verdictOn(era: Era, error: BridgeError): BridgeError | undefined {
+  const offered = offeredVersions(error);
+  if (offered && !offered.some((version) => VERSIONS.includes(version as string))) {
+    const message = `The server speaks only ${offered.map(String).join(", ")}. Gangway speaks ${VERSIONS.join(", ")}.`;
+    return new BridgeError("unsupported-version", message, { cause: error });
+  }
+  const final =
+    hasCode(
+      error,
+      "needs-sign-in",
+      "sign-in-failed",
+      "unreachable",
+      "unsupported-version",
+      "cors",
+      "bad-url",
+      "limit",
+      "blocked",
+    ) ||
+    (era === "stateless" && isRpcError(error, RPC_CODES.headerMismatch, RPC_CODES.missingCapability)) ||
+    (era === "session" && hasCode(error, "timeout"));
+  return final ? error : undefined;
+}
+
+export async function handshake(options: SessionOptions): Promise<Session> {
+  const failures: Failures = {};
+  const eras = erasToTry(options);
+  for (const [index, era] of eras.entries()) {
+    const isGuess = era !== "session" && index < eras.length - 1;
+    try {
+      return await OPENERS[era](
+        options,
+        Math.min(isGuess ? PROBE_SILENCE_MS : HANDSHAKE_SILENCE_MS, options.silenceMs ?? Infinity),
+      );
+    } catch (caught) {
+      options.signal.throwIfAborted();
+      const error = toBridgeError(caught);
+      const verdict = verdictOn(era, error);
+      if (verdict) throw verdict;
+      // A server that was only slow to wake gets its first-tried era again, with the full wait.
+      if (isGuess && error.code === "timeout" && !failures[era]) eras.push(era);
+      failures[era] = error;
+    }
+  }
+  throw new HandshakeError(failures);
+}

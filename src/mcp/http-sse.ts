@@ -1,0 +1,92 @@
+// The HTTP+SSE transport of 2024-11-05: one GET stream carries all that the server says, and names where to POST.
+import { abortable, deferred } from "../base/async.ts";
+import { BridgeError } from "../base/errors.ts";
+import { stringifyJson } from "../base/json.ts";
+import { maskUrl } from "../base/secrets.ts";
+import { parseUrl } from "../base/url.ts";
+import { isEventStream, readEvents } from "./body.ts";
+import type { Message } from "./jsonrpc.ts";
+import {
+  deliver,
+  readRefusal,
+  sendBare,
+  sendHttp,
+  type Exchange,
+  type Transport,
+  type TransportOptions,
+} from "./transport.ts";
+
+export class HttpSseTransport implements Transport {
+  /** Resolves, with the reason, when the stream ends. The session ends with it. */
+  readonly ended: Promise<unknown>;
+  readonly #options: TransportOptions;
+  readonly #endpoint = deferred<string>();
+  readonly #closing = new AbortController();
+  #hasAccepted = false;
+
+  constructor(options: TransportOptions) {
+    this.#options = options;
+    this.#endpoint.promise.catch(() => {});
+    this.ended = this.#read().catch((error: unknown) => {
+      this.#endpoint.reject(error);
+      return error;
+    });
+  }
+
+  async send(message: Message, { signal, wire }: Exchange): Promise<void> {
+    const endpoint = await abortable(this.#endpoint.promise, signal);
+    const init = {
+      method: "POST",
+      headers: { "content-type": "application/json" },
+      body: stringifyJson(message),
+      signal,
+      wire,
+    };
+    const response = await sendHttp(this.#options.fetch, endpoint, init);
+    if (response.ok) {
+      this.#hasAccepted = true;
+      return void response.text().catch(() => {});
+    }
+    const cause = await readRefusal(response, this.#hasAccepted, wire);
+    if (this.#hasAccepted || response.status !== 404) throw cause;
+    const advice = "If it is behind a proxy, its endpoint event must include the proxy's path.";
+    throw new BridgeError("bad-url", `The server said to post to ${maskUrl(endpoint)}, which answers 404. ${advice}`, {
+      cause,
+    });
+  }
+
+  close(): void {
+    this.#closing.abort();
+  }
+
+  async #read(): Promise<never> {
+    const response = await sendBare(this.#options, {
+      headers: { accept: "text/event-stream" },
+      signal: this.#closing.signal,
+    });
+    if (!response.ok) throw await readRefusal(response, false);
+    if (!isEventStream(response)) {
+      throw new BridgeError(
+        "bad-reply",
+        `The server answered with ${response.headers.get("content-type")}, not an event stream.`,
+      );
+    }
+    await readEvents(response, ({ event = "message", data }, bytes) => {
+      if (event === "endpoint") this.#endpoint.resolve(this.#resolveEndpoint(data));
+      else if (event === "message") deliver(this.#options, data, bytes);
+    });
+    throw new BridgeError("stream-cut", "The server closed its event stream.");
+  }
+
+  /** Credentials go with each POST, so the endpoint must be on the stream's own origin. */
+  #resolveEndpoint(named: string): string {
+    const { url } = this.#options;
+    const endpoint = parseUrl(named.trim(), url);
+    if (endpoint?.origin === new URL(url).origin) return endpoint.href;
+    const advice = "Its endpoint event must be a path, or use the server's public address.";
+    throw new BridgeError(
+      "bad-url",
+      `The server said to post to ${maskUrl(endpoint?.href ?? named)}, another origin. ${advice}`,
+    );
+  }
+}

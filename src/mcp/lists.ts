@@ -1,0 +1,175 @@
+// A server's four lists: fetching every page, checking each item, and keeping them current.
+import { batch, signal, type Signal } from "@preact/signals-core";
+import { BridgeError, hasCode, messageOf, toBridgeError } from "../base/errors.ts";
+import { isRecord, jsonEqual, type JsonObject } from "../base/json.ts";
+import { LIMITS } from "../base/limits.ts";
+import type { Prompt, Resource, ResourceTemplate, Tool } from "../base/protocol.ts";
+import { clip, count } from "../base/text.ts";
+import { headerParameters } from "./headers.ts";
+import { isRpcError, RPC_CODES } from "./jsonrpc.ts";
+import type { Session } from "./session.ts";
+
+export interface ListItems {
+  tools: Tool;
+  prompts: Prompt;
+  resources: Resource;
+  resourceTemplates: ResourceTemplate;
+}
+
+export type ListKind = keyof ListItems;
+
+export const LISTS = {
+  tools: { method: "tools/list", capability: "tools", key: "name" },
+  prompts: { method: "prompts/list", capability: "prompts", key: "name" },
+  resources: { method: "resources/list", capability: "resources", key: "uri" },
+  resourceTemplates: { method: "resources/templates/list", capability: "resources", key: "uriTemplate" },
+} as const;
+
+type Warn = (message: string) => void;
+
+function repairTool(tool: JsonObject, session: Session, warn: Warn): void {
+  const name = clip(tool.name as string, 80);
+  if (!isRecord(tool.inputSchema) || tool.inputSchema.type !== "object") {
+    warn(`The inputSchema of "${name}" is not of type "object".`);
+    tool.inputSchema = { ...(isRecord(tool.inputSchema) && tool.inputSchema), type: "object" };
+  }
+  for (const key of ["outputSchema", "annotations", "execution"])
+    if (key in tool && !isRecord(tool[key])) delete tool[key];
+  if (session.info.era === "stateless") headerParameters(tool.inputSchema as JsonObject);
+}
+
+/** An item in the shape that its type promises. Throws where it cannot be used at all. */
+function readItem(kind: ListKind, sent: unknown, session: Session, warn: Warn): JsonObject {
+  const { key } = LISTS[kind];
+  if (!isRecord(sent) || typeof sent[key] !== "string" || !sent[key]) throw new Error(`it has no ${key}`);
+  // A copy, so that the wire log shows what was sent.
+  const item = { ...sent };
+  if (typeof item.name !== "string") item.name = item[key];
+  for (const text of ["title", "description", "mimeType"])
+    if (text in item && typeof item[text] !== "string") delete item[text];
+  if (kind === "tools") repairTool(item, session, warn);
+  if (kind === "prompts" && "arguments" in item) {
+    item.arguments = [item.arguments]
+      .flat()
+      .filter((argument) => isRecord(argument) && typeof argument.name === "string");
+  }
+  return item;
+}
+
+async function fetchAll(
+  kind: ListKind,
+  session: Session,
+  warn: Warn,
+): Promise<{ items: Map<string, JsonObject>; ttlMs: number }> {
+  const { method, key } = LISTS[kind];
+  const items = new Map<string, JsonObject>();
+  const cursors = new Set<string>();
+  let ttlMs = Infinity;
+  let next = kind === "tools" ? session.earlyTools?.catch(() => session.request(method)) : undefined;
+  if (next) session.earlyTools = undefined;
+  for (next ??= session.request(method); ;) {
+    const page: JsonObject = await next;
+    const sent = page[kind];
+    if (!Array.isArray(sent)) throw new BridgeError("bad-reply", `The result of ${method} has no "${kind}" array.`);
+    if (session.info.era === "stateless" && typeof page.ttlMs !== "number") warn(`Its ${method} result has no ttlMs.`);
+    ttlMs = Math.min(ttlMs, typeof page.ttlMs === "number" ? page.ttlMs : 0);
+    const { nextCursor: cursor } = page;
+    const repeats = typeof cursor === "string" && cursors.has(cursor);
+    for (const entry of sent) {
+      try {
+        const item = readItem(kind, entry, session, warn);
+        if (!items.has(item[key] as string)) items.set(item[key] as string, item);
+        else if (!repeats) warn(`${method} names "${clip(item[key] as string, 80)}" twice. The first is used.`);
+      } catch (error) {
+        const name = isRecord(entry) && typeof entry.name === "string" ? `"${clip(entry.name, 80)}"` : "An item";
+        warn(`${name} in ${method} was left out: ${messageOf(error)}.`);
+      }
+      if (items.size > LIMITS.itemsPerList)
+        throw new BridgeError(
+          "limit",
+          `${method} gives more than ${count(LIMITS.itemsPerList, "item")}, which is the limit.`,
+        );
+    }
+    // An empty cursor is a cursor too. Servers that mean "the end" by it repeat it, which stops the loop.
+    if (repeats) warn(`${method} repeats a cursor, so listing stopped there.`);
+    if (typeof cursor !== "string" || repeats) return { items, ttlMs };
+    if (cursors.add(cursor).size >= LIMITS.pagesPerList) {
+      throw new BridgeError(
+        "limit",
+        `${method} has more than ${count(LIMITS.pagesPerList, "page")}, which is the limit.`,
+      );
+    }
+    next = session.request(method, { cursor }).catch((error: unknown) => {
+      if (cursor !== "" || !hasCode(error, "rpc")) throw error;
+      return { [kind]: [], ttlMs };
+    });
+  }
+}
+
+export class LiveList<K extends ListKind> {
+  /** An item stays the same object for as long as the server's definition of it does not change. */
+  readonly items: Signal<readonly ListItems[K][]>;
+  /** Why the last fetch failed. */
+  readonly error = signal<BridgeError | undefined>();
+  readonly #kind: K;
+  readonly #warn: Warn;
+  #fetchedAt = 0;
+  #ttlMs = 0;
+  #fetches = 0;
+  #running: Promise<void> | undefined;
+  #queued: Promise<void> | undefined;
+
+  constructor(kind: K, warn: Warn, remembered: readonly ListItems[K][] = []) {
+    this.#kind = kind;
+    this.#warn = warn;
+    this.items = signal(remembered);
+  }
+
+  /** Whether the server's `ttlMs` has run out, and the list is at least this old. */
+  isStale(minimumAgeMs = 0): boolean {
+    return Date.now() - this.#fetchedAt >= Math.max(this.#ttlMs, minimumAgeMs);
+  }
+
+  /** Fetches it again. However many ask during a fetch, one more follows it. */
+  refresh(session: () => Session | undefined): Promise<void> {
+    const run = async (): Promise<void> => {
+      this.#queued = undefined;
+      const current = session();
+      if (current) await (this.#running = this.load(current).finally(() => (this.#running = undefined)));
+    };
+    return this.#running ? (this.#queued ??= this.#running.then(run, run)) : run();
+  }
+
+  /** Rejects only where the connection is at fault. A fault of this list alone goes in `error`. */
+  async load(session: Session): Promise<void> {
+    const { capability, key } = LISTS[this.#kind];
+    const { capabilities } = session.info;
+    // Some servers declare nothing, yet have tools.
+    const offered =
+      capabilities[capability] ?? (capability === "tools" && !capabilities.prompts && !capabilities.resources);
+    const fetch = ++this.#fetches;
+    try {
+      const { items, ttlMs } = offered
+        ? await fetchAll(this.#kind, session, this.#warn)
+        : { items: new Map<string, JsonObject>(), ttlMs: Infinity };
+      if (fetch !== this.#fetches) return;
+      [this.#fetchedAt, this.#ttlMs] = [Date.now(), ttlMs];
+      const before = this.items.peek() as readonly JsonObject[];
+      for (const old of before) if (jsonEqual(old, items.get(old[key] as string))) items.set(old[key] as string, old);
+      const after = [...items.values()];
+      const unchanged = after.length === before.length && after.every((item, index) => item === before[index]);
+      this.#set((unchanged ? before : after) as ListItems[K][], undefined);
+    } catch (error) {
+      if (!hasCode(error, "rpc", "bad-reply", "limit", "internal")) throw error;
+      if (fetch === this.#fetches)
+        this.#set([], isRpcError(error, RPC_CODES.methodNotFound) ? undefined : toBridgeError(error));
+    }
+  }
+
+  #set(items: readonly ListItems[K][], error: BridgeError | undefined): void {
+    batch(() => {
+      this.items.value = items;
+      this.error.value = error;
+    });
+  }
+}

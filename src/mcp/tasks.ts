@@ -1,0 +1,68 @@
+// Following a task to its result: the extension of 2026, and the core feature of 2025-11-25.
+import { sleep } from "../base/async.ts";
+import { BridgeError, hasCode } from "../base/errors.ts";
+import { isRecord, type JsonObject } from "../base/json.ts";
+import type { Connection, SendOptions } from "./connection.ts";
+import { answerInputs } from "./elicitation.ts";
+import { RpcError } from "./jsonrpc.ts";
+
+const DEFAULT_POLL_MS = 1000;
+const SHORTEST_POLL_MS = 50;
+const LONGEST_POLL_MS = 60_000;
+const FAILED_POLLS = 5;
+
+export async function followTask(
+  connection: Connection,
+  created: JsonObject,
+  options: SendOptions,
+): Promise<JsonObject> {
+  const { signal, onTraffic, onProgress } = options;
+  const { taskId } = created;
+  const isExtension = created.resultType === "task";
+  const send = (method: string, params?: JsonObject): Promise<JsonObject> =>
+    connection.request(method, { taskId, ...params }, { signal, onTraffic });
+  const answered = new Set<string>();
+  let failedPolls = 0;
+  try {
+    for (let task = created; ;) {
+      const { status, statusMessage, inputRequests } = task;
+      const note = typeof statusMessage === "string" ? statusMessage : undefined;
+      onProgress?.({ message: note ?? `Task ${String(status)}` });
+      if (status === "cancelled")
+        throw new BridgeError("cancelled", `The server cancelled the task. ${note ?? ""}`.trim());
+      // In 2025, tasks/result waits for the end and carries the server's questions meanwhile.
+      if (!isExtension && status !== "working") return await send("tasks/result");
+      if (status === "completed" && isRecord(task.result)) return task.result;
+      if (status === "failed" && task !== created) throw new RpcError(task.error ?? { message: note });
+      if (status !== "working" && status !== "input_required" && task !== created) {
+        throw new BridgeError("bad-reply", `The task is "${String(status)}", with no result.`);
+      }
+
+      const open = Object.entries(isRecord(inputRequests) ? inputRequests : {}).filter(([key]) => !answered.has(key));
+      if (open.length > 0) {
+        for (const [key] of open) answered.add(key);
+        await send("tasks/update", {
+          inputResponses: await answerInputs(Object.fromEntries(open), connection.elicit, signal),
+        });
+      }
+      const asked = Number(task.pollIntervalMs ?? task.pollInterval);
+      await sleep(
+        Math.min(Math.max(Number.isNaN(asked) ? DEFAULT_POLL_MS : asked, SHORTEST_POLL_MS), LONGEST_POLL_MS),
+        signal,
+      );
+      try {
+        task = await send("tasks/get");
+        failedPolls = 0;
+      } catch (error) {
+        // A task outlives a connection, and asking after it is harmless.
+        if (hasCode(error, "rpc") || signal?.aborted || ++failedPolls === FAILED_POLLS) {
+          throw new BridgeError("stream-cut", "The server started a task, then could not say how it ended.", {
+            cause: error,
+          });
+        }
+      }
+    }
+  } finally {
+    if (signal?.aborted) connection.request("tasks/cancel", { taskId }).catch(() => {});
+  }
+}
