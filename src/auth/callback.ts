@@ -1,0 +1,49 @@
+// The page at the redirect URI hands the provider's answer to the tab that asked.
+import { PENDING_KEY, read, write } from "./store.ts";
+
+/** A sign-in by full-page redirect, while the tab is away. */
+export interface Pending {
+  url: string;
+  state: string;
+  returnTo: string;
+  /** The callback's query string. */
+  answer?: string;
+}
+
+const HAND_OVER_MS = 5000;
+
+/** A channel works where COOP has cut the popup off from its opener, and only the tab that knows `state` hears it. */
+export function callbackChannel(state: string): BroadcastChannel {
+  return new BroadcastChannel(`${PENDING_KEY} ${state}`);
+}
+
+/**
+ * Call this on the page at the redirect URI. It closes the popup, or returns to the page that started the sign-in.
+ * Resolves to false where no sign-in was waiting for this answer.
+ */
+export async function completeSignIn(): Promise<boolean> {
+  const answer = location.search;
+  const state = new URLSearchParams(answer).get("state");
+  if (!state) return false;
+  // Keeps the code out of the history.
+  history.replaceState(null, "", location.pathname);
+  const pending = read<Pending>("sessionStorage", PENDING_KEY);
+  if (pending?.state === state) {
+    write("sessionStorage", PENDING_KEY, { ...pending, answer });
+    const samePage = new URL(pending.returnTo).pathname === location.pathname;
+    // Going to a fragment of the present page would not load it again.
+    if (samePage) history.replaceState(null, "", pending.returnTo);
+    if (samePage) location.reload();
+    else location.replace(pending.returnTo);
+    return true;
+  }
+  const channel = callbackChannel(state);
+  const received = await new Promise<boolean>((resolve) => {
+    channel.onmessage = () => resolve(true);
+    channel.postMessage(answer);
+    setTimeout(resolve, HAND_OVER_MS, false);
+  });
+  channel.close();
+  if (received) close();
+  return received;
+}

@@ -1,0 +1,65 @@
+// Refresh tokens are often good for one use, so each is spent once, however many calls and tabs need it.
+import { deferred, sleep } from "../../base/async.ts";
+import { BridgeError, messageOf } from "../../base/errors.ts";
+import type { Grant, Session } from "../types.ts";
+import { exchangeRefreshToken, GrantRefused, revoke } from "./tokens.ts";
+import { mark } from "./trace.ts";
+
+/**
+ * A lock can reach the next tab before the new token does, by storage or by message. So the lock on a spent token
+ * is kept this long, and the tabs that wait for it leave the queue when the new token arrives.
+ */
+const SPENT_LOCK_MS = 10_000;
+
+/** The function resolves to whether there is now a newer token than the one given. */
+export function createRefresh(session: Session): (grant: Grant) => Promise<boolean> {
+  const { store } = session;
+  const running = new Map<string, Promise<boolean>>();
+  const nameOf = (grant?: Grant): string => `gangway.refresh ${session.url} ${grant?.signedInAt} ${grant?.serial}`;
+  const isHeld = (grant: Grant): boolean => {
+    const held = store.secrets.peek().grant;
+    return nameOf(held) === nameOf(grant) && held?.refreshToken !== undefined;
+  };
+
+  async function spend(grant: Grant): Promise<void> {
+    try {
+      const next = await exchangeRefreshToken(session, grant);
+      if (isHeld(grant)) store.setSecrets({ grant: next });
+      // The person signed out meanwhile.
+      else if (!store.secrets.peek().grant) await revoke(session, next);
+    } catch (cause) {
+      mark(session, "failed", messageOf(cause));
+      if (!(cause instanceof GrantRefused)) {
+        const message = session.scrub(`Your sign-in could not be renewed just now. ${messageOf(cause)}`);
+        throw new BridgeError("unreachable", message, { cause });
+      }
+      if (isHeld(grant)) store.setSecrets({ grant: { ...grant, refreshToken: undefined, refreshAt: undefined } });
+    }
+  }
+
+  async function spendOnce(grant: Grant): Promise<void> {
+    const done = deferred();
+    const superseded = new AbortController();
+    const stop = store.secrets.subscribe(() => isHeld(grant) || superseded.abort());
+    navigator.locks
+      .request(nameOf(grant), { signal: superseded.signal }, async () => {
+        if (isHeld(grant)) await spend(grant);
+        done.resolve();
+        await sleep(SPENT_LOCK_MS);
+      })
+      .catch((error: unknown) => (error === superseded.signal.reason ? done.resolve() : done.reject(error)));
+    await done.promise.finally(stop);
+  }
+
+  return (grant) => {
+    const name = nameOf(grant);
+    let result = running.get(name);
+    if (!result) {
+      result = spendOnce(grant)
+        .then(() => nameOf(store.secrets.peek().grant) !== name)
+        .finally(() => running.delete(name));
+      running.set(name, result);
+    }
+    return result;
+  };
+}

@@ -1,0 +1,182 @@
+// The authorization code flow, in a popup or, where that is blocked, in this tab.
+import * as oauth from "oauth4webapi";
+import { abortable, deferred } from "../../base/async.ts";
+import { messageOf } from "../../base/errors.ts";
+import { callbackChannel, type Pending } from "../callback.ts";
+import { scopesOf } from "../challenge.ts";
+import { newIdentity, PENDING_KEY, read, write } from "../store.ts";
+import type { Session, Terms, TraceStep } from "../types.ts";
+import { chooseClient } from "./client.ts";
+import { discover, stringsIn, type Discovered } from "./discovery.ts";
+import { refusalIn } from "./request.ts";
+import { exchangeCode } from "./tokens.ts";
+import { mark, record, SignInError } from "./trace.ts";
+
+export interface SignIn {
+  signIn(popup: Window | null): Promise<boolean>;
+  /** Finishes a sign-in that left this page and has come back. */
+  resume(): Promise<boolean>;
+  cancel(): void;
+}
+
+interface Authorization {
+  terms: Terms;
+  state: string;
+  verifier: string;
+}
+
+function chooseScope({ store, challenge }: Session, { provider, resourceScope }: Discovered): string {
+  const { grant } = store.secrets.peek();
+  const typed = store.preferences.peek().settings?.scope;
+  const earlier = grant?.provider.issuer === provider.issuer ? grant.requestedScope : "";
+  const missing = challenge?.error === "insufficient_scope" ? challenge.scope : "";
+  const scopes = typed
+    ? scopesOf(typed, missing && earlier, missing)
+    : scopesOf(earlier, challenge?.scope || resourceScope);
+  // Asked for alone, it would take the place of the provider's default scopes.
+  const offline = !typed && scopes.length > 0 && stringsIn(provider.scopes_supported).includes("offline_access");
+  return scopesOf(...scopes, offline ? "offline_access" : "").join(" ");
+}
+
+async function prepare(session: Session, signal: AbortSignal): Promise<Authorization & { address: URL }> {
+  const found = await discover(session, signal);
+  const { provider, resource } = found;
+  const scope = chooseScope(session, found);
+  const client = await chooseClient(session, found, scope, signal);
+  const { omitResource, audience } = session.store.preferences.peek().settings ?? {};
+  const target = { ...(!omitResource && { resource }), ...(audience && { audience }) };
+  const state = oauth.generateRandomState();
+  const verifier = oauth.generateRandomCodeVerifier();
+  const address = new URL(provider.authorization_endpoint!);
+  // OpenID Connect ignores offline_access without this prompt. Entra does not, and with it locks out all but admins.
+  const consent = scopesOf(scope).includes("offline_access") && address.hostname !== "login.microsoftonline.com";
+  const parameters = {
+    response_type: "code",
+    client_id: client.id,
+    redirect_uri: session.redirectUri,
+    state,
+    code_challenge: await oauth.calculatePKCECodeChallenge(verifier),
+    code_challenge_method: "S256",
+    ...(scope && { scope }),
+    ...(consent && { prompt: "consent" }),
+    ...target,
+  };
+  for (const [name, value] of Object.entries(parameters)) address.searchParams.set(name, value);
+  return { terms: { provider, client, target, requestedScope: scope }, state, verifier, address };
+}
+
+function checkAnswer(session: Session, { terms, state }: Authorization, query: string): URLSearchParams {
+  const { provider, client, target } = terms;
+  const answer = new URLSearchParams(query);
+  const stated = answer.get("iss");
+  const trusted =
+    stated === null ? !provider.authorization_response_iss_parameter_supported : stated === provider.issuer;
+  // Nothing else in an answer from the wrong issuer may be shown, not even its error.
+  record(session, { title: "Callback", outcome: "ok", reply: trusted ? { body: answer.toString() } : undefined });
+  if (!trusted) {
+    throw new SignInError("The answer does not name the provider that was asked, so its code was not used.", {
+      facts: [
+        ["Expected issuer", provider.issuer],
+        ["Issuer in the answer", stated ?? "missing"],
+      ],
+    });
+  }
+  const error = answer.get("error");
+  if (client.registered && !/^(?:invalid|unauthorized)_client$/.test(error ?? "")) session.store.setClient(client);
+  if (!error) return oauth.validateAuthResponse(provider, { client_id: client.id }, answer, state);
+  const message = `The provider did not sign you in: ${refusalIn({ status: 400, fields: Object.fromEntries(answer) })}`;
+  if (error === "access_denied") throw new SignInError(message);
+  const offer = { label: 'Leave "resource" out', settings: { omitResource: true } };
+  throw new SignInError(message, {
+    facts: [["Scope", terms.requestedScope || "none"], ...Object.entries(target)],
+    ...(error === "invalid_target" && target.resource ? { offer } : { see: "settings" }),
+  });
+}
+
+/** Never watches `popup.closed`: under COOP that reads true while the person is still typing. */
+function answerFromPopup(state: string, signal: AbortSignal): Promise<string> {
+  const channel = callbackChannel(state);
+  const answer = deferred<string>();
+  channel.onmessage = ({ data }: MessageEvent<string>) => {
+    channel.postMessage("received");
+    answer.resolve(data);
+  };
+  return abortable(answer.promise, signal).finally(() => channel.close());
+}
+
+export function createSignIn(session: Session): SignIn {
+  const { store, activity } = session;
+  let attempt: AbortController | undefined;
+
+  function cancel(): void {
+    attempt?.abort();
+    if (activity.peek()?.status !== "signing-in") return;
+    const stillNeeded = { status: "needs-sign-in", message: "Sign-in was not finished." } as const;
+    activity.value = store.secrets.peek().id && session.accepted === store.secrets.peek().id ? undefined : stillNeeded;
+  }
+
+  async function run(steps: (signal: AbortSignal) => Promise<[Authorization, answer: string]>): Promise<boolean> {
+    attempt?.abort();
+    attempt = new AbortController();
+    const signal = AbortSignal.any([attempt.signal, session.signal]);
+    activity.value = { status: "signing-in" };
+    try {
+      const [authorization, query] = await steps(signal);
+      const answer = checkAnswer(session, authorization, query);
+      const grant = await exchangeCode(session, authorization.terms, answer, authorization.verifier);
+      signal.throwIfAborted();
+      store.setSecrets({ id: newIdentity(), grant });
+      return true;
+    } catch (error) {
+      if (signal.aborted) return false;
+      const message = session.scrub(messageOf(error));
+      mark(session, "failed", message);
+      activity.value = { status: "failed", message, ...(error instanceof SignInError && error.remedy) };
+      return false;
+    }
+  }
+
+  async function authorize(popup: Window | null, signal: AbortSignal): Promise<[Authorization, string]> {
+    if (!isSecureContext) throw new SignInError("Signing in needs this page to be on https or localhost.");
+    // Only the challenge that led here belongs with this attempt.
+    session.trace.value = session.trace
+      .peek()
+      .filter(({ title }) => title === "Challenge")
+      .slice(-1);
+    if (popup) popup.document.body.textContent = "Preparing to sign in…";
+    const { address, ...authorization } = await prepare(session, signal);
+    if (popup?.closed) cancel();
+    signal.throwIfAborted();
+    // A provider that has forgotten a client never sends the person back. It is kept again once an answer comes.
+    if (authorization.terms.client.registered) store.setClient();
+    record(session, { title: "Authorization", outcome: "ok", request: { method: "GET", url: address.href } });
+    activity.value = { status: "signing-in", at: address.host };
+    const answer = answerFromPopup(authorization.state, signal);
+    if (popup) {
+      // Or the provider's page could navigate this one.
+      popup.opener = null;
+      popup.location.replace(address);
+    } else {
+      const pending = { ...authorization, url: session.url, returnTo: location.href, trace: session.trace.peek() };
+      write("sessionStorage", PENDING_KEY, pending satisfies Pending);
+      location.assign(address);
+    }
+    return [authorization, await answer];
+  }
+
+  return {
+    cancel,
+    async signIn(popup) {
+      const signedIn = await run((signal) => authorize(popup, signal));
+      popup?.close();
+      return signedIn;
+    },
+    async resume() {
+      const pending = read<Pending & Authorization & { trace: TraceStep[] }>("sessionStorage", PENDING_KEY);
+      write("sessionStorage", PENDING_KEY);
+      if (pending?.answer === undefined) return false;
+      session.trace.value = pending.trace;
+      return run(async () => [pending, pending.answer!]);
+    },
+  };
+}

@@ -1,0 +1,58 @@
+// The record of sign-in steps, and the failure that marks one of them.
+import { BridgeError } from "../../base/errors.ts";
+import { isRecord, tryParseJson } from "../../base/json.ts";
+import { looksSecret, MASK, maskUrl } from "../../base/secrets.ts";
+import { clip } from "../../base/text.ts";
+import type { Remedy, Session, TraceStep } from "../types.ts";
+
+const MAX_STEPS = 100;
+const MAX_BODY_LENGTH = 16_000;
+
+export class SignInError extends BridgeError {
+  readonly remedy: Remedy;
+
+  constructor(message: string, remedy: Remedy = {}, options?: ErrorOptions) {
+    super("sign-in-failed", message, options);
+    this.remedy = remedy;
+  }
+}
+
+const isSecret = (name: string): boolean => name === "code" || looksSecret(name);
+
+const maskForm = (text: string): string =>
+  text.replace(/(?<=^|[?&])(\w+)=[^&]*/g, (pair, name: string) => (isSecret(name) ? `${name}=${MASK}` : pair));
+
+/** Also hides secrets that are not held yet or never will be, by their names, in JSON that may be cut short. */
+function maskBody(text: string): string {
+  const json = tryParseJson(text);
+  const shown = clip(isRecord(json) ? JSON.stringify(json, null, 2) : maskForm(text), MAX_BODY_LENGTH);
+  return shown.replace(/"(\w+)"(\s*:\s*)"(?:[^"\\]|\\.)*"?/g, (pair, name: string, colon: string) =>
+    isSecret(name) ? `"${name}"${colon}"${MASK}"` : pair,
+  );
+}
+
+export function record(session: Session, { request, reply, note, ...step }: TraceStep): void {
+  const mask = <T extends TraceStep["reply"] & object>(message: T): T => ({
+    ...message,
+    body: message.body && maskBody(session.scrub(message.body)),
+    headers: Object.fromEntries(
+      Object.entries(message.headers ?? {}).map(([name, value]) => [
+        name,
+        looksSecret(name) ? MASK : session.scrub(value),
+      ]),
+    ),
+  });
+  const masked: TraceStep = {
+    ...step,
+    note: note && session.scrub(note),
+    request: request && { ...mask(request), url: maskUrl(request.url) },
+    reply: reply && mask(reply),
+  };
+  session.trace.value = [...session.trace.peek().slice(1 - MAX_STEPS), masked];
+}
+
+/** Changes the verdict on the latest step, once its reply has been judged. */
+export function mark(session: Session, outcome: TraceStep["outcome"], note: string): void {
+  const steps = session.trace.peek();
+  if (steps.length > 0) session.trace.value = steps.with(-1, { ...steps.at(-1)!, outcome, note: session.scrub(note) });
+}

@@ -1,0 +1,140 @@
+// One server's credentials, as a wrapper of fetch. All that only OAuth or a refusal needs is loaded when it does.
+import { computed, effect, signal } from "@preact/signals-core";
+import { abortable, onAbort } from "../base/async.ts";
+import type { Fetch } from "../base/protocol.ts";
+import { MASK } from "../base/secrets.ts";
+import { headersFor, secretsIn } from "./credentials.ts";
+import type { Flows } from "./flows.ts";
+import { newIdentity, openStore, PENDING_KEY, read } from "./store.ts";
+import type { AuthState, ServerAuth, ServerAuthOptions, Session } from "./types.ts";
+
+export type { AuthState, Credentials, OAuthSettings, ServerAuth, ServerAuthOptions } from "./types.ts";
+
+const MAX_MASKED = 60;
+
+export function createServerAuth(options: ServerAuthOptions): ServerAuth {
+  const { url } = options;
+  const ownPrefix = `${new URL(url).origin}/`;
+  const store = openStore(url, options.signal);
+  const { secrets, preferences } = store;
+  const activity = signal<AuthState>();
+  const identity = computed(() => secrets.value.id ?? "");
+  const credentials = computed(() => secrets.value.credentials ?? {});
+  const headers = computed(() => {
+    const { grant } = secrets.value;
+    return { ...headersFor(credentials.value), ...(grant && { authorization: `Bearer ${grant.accessToken}` }) };
+  });
+
+  let masked: string[] = [];
+  const watchers = [
+    effect(() => {
+      const latest = [...new Set([...secretsIn(secrets.value), ...masked])];
+      masked = latest.slice(0, MAX_MASKED);
+    }),
+    identity.subscribe(() => (activity.value = undefined)),
+  ];
+  onAbort(options.signal, () => watchers.forEach((stop) => stop()));
+
+  const session: Session = {
+    ...options,
+    redirectUri: options.redirectUri ?? new URL("callback.html", location.href).href,
+    store,
+    activity,
+    trace: signal([]),
+    // Longest first, since one secret may hold another.
+    scrub: (text) =>
+      masked.toSorted((a, b) => b.length - a.length).reduce((rest, secret) => rest.replaceAll(secret, MASK), text),
+  };
+
+  let flows: Flows | undefined;
+  const load = async (): Promise<Flows> => {
+    const { createFlows } = await import("./flows.ts");
+    return (flows ??= createFlows(session, send));
+  };
+  let returning: Promise<unknown> | undefined;
+  if (read<{ url: string }>("sessionStorage", PENDING_KEY)?.url === url) {
+    returning = load()
+      .then((loaded) => loaded.resume())
+      .finally(() => (returning = undefined));
+  }
+
+  const send: Fetch = (target, init) => {
+    const added = headers.peek();
+    // On a redirect to another origin the browser drops Authorization, but no other header.
+    const guarded = Object.keys(added).some((name) => name !== "authorization");
+    return options.fetch(flows?.moved.get(target) ?? target, {
+      ...init,
+      headers: { ...added, ...(init?.headers as Record<string, string>) },
+      ...(guarded && { redirect: "manual" }),
+    });
+  };
+
+  async function fetch(target: string, init: RequestInit = {}): Promise<Response> {
+    if (target !== url && !target.startsWith(ownPrefix)) return options.fetch(target, init);
+    if (returning) await returning;
+    const due = secrets.peek().grant;
+    const renewal = Number(due?.refreshAt) <= Date.now() ? load().then((loaded) => loaded.refresh(due!)) : undefined;
+    // A token that could not be renewed may still be good.
+    if (renewal) await abortable(Promise.allSettled([renewal]), init.signal ?? undefined);
+    const sent = secrets.peek();
+    let response = await send(target, init);
+    if (!response.ok && response.status < 404) {
+      response = await (await load()).recover({ target, init, sent, renewal }, response);
+    }
+    if (response.ok) {
+      session.accepted = identity.peek();
+      flows?.succeeded(init);
+    }
+    return response;
+  }
+
+  return {
+    url,
+    redirectUri: session.redirectUri,
+    fetch,
+    identity,
+    credentials,
+    headers,
+    trace: session.trace,
+    scrub: session.scrub,
+    remember: computed(() => !!secrets.value.remember),
+    settings: computed(() => ({ ...preferences.value.settings, clientSecret: secrets.value.clientSecret })),
+    state: computed((): AuthState => {
+      const { grant, id } = secrets.value;
+      if (activity.value || !grant) return activity.value ?? { status: id ? "manual" : "none" };
+      const { provider, scope, expiresAt, refreshToken } = grant;
+      return { status: "signed-in", issuer: provider.issuer, scope, expiresAt, renews: !!refreshToken };
+    }),
+    offersSignIn: async () => (await load()).offersSignIn(),
+    async signIn() {
+      // Opened before anything is awaited, while the click still counts.
+      const popup = open("", "_blank", "popup,width=520,height=720");
+      return (await load()).signIn(popup);
+    },
+    cancelSignIn: () => flows?.cancel(),
+    signOut: () => end(() => store.setSecrets({ id: undefined, grant: undefined, credentials: undefined })),
+    forget: () => end(() => store.clear()),
+    setCredentials(next) {
+      const [before, after] = [credentials.peek(), next].map((each) => headersFor(each));
+      if (JSON.stringify(before) === JSON.stringify(after)) return;
+      const grant = after!.authorization === before!.authorization ? secrets.peek().grant : undefined;
+      const id = grant || Object.keys(after!).length > 0 ? newIdentity() : undefined;
+      store.setSecrets({ id, grant, credentials: next });
+    },
+    setSettings({ clientSecret, ...settings }) {
+      const kept = preferences.peek();
+      const same = kept.settings?.clientId === settings.clientId && kept.settings?.issuer === settings.issuer;
+      store.setPreferences({ settings, clientIssuer: same ? kept.clientIssuer : undefined });
+      store.setSecrets({ clientSecret });
+    },
+    setRemember: (remember) => store.setSecrets({ remember }),
+    resetRegistration: () => store.setClient(),
+  };
+
+  async function end(erase: () => void): Promise<void> {
+    const { grant } = secrets.peek();
+    flows?.cancel();
+    erase();
+    if (grant) await (await load()).revoke(grant);
+  }
+}

@@ -1,0 +1,148 @@
+import type { ReadonlySignal, Signal } from "@preact/signals-core";
+import type { AuthorizationServer } from "oauth4webapi";
+import type { Fetch } from "../base/protocol.ts";
+import type { Store } from "./store.ts";
+
+export interface ServerAuthOptions {
+  url: string;
+  /** Carries MCP requests. Their headers are a plain object with lower-case keys. */
+  fetch: Fetch;
+  /** The browser's own fetch, for sign-in endpoints. */
+  oauthFetch: Fetch;
+  /** The launcher's relay, where there is one. */
+  relay?: Fetch;
+  /** A page of this origin that calls `completeSignIn`. The default is callback.html beside this page. */
+  redirectUri?: string;
+  clientMetadataUrl?: string;
+  signal: AbortSignal;
+}
+
+/** What a person typed in place of signing in, or as well. */
+export interface Credentials {
+  bearer?: string;
+  apiKey?: { header: string; value: string };
+  basic?: { username: string; password: string };
+  headers?: Record<string, string>;
+}
+
+/** A pre-registered client, and departures from the specification that the person chose for one server. */
+export interface OAuthSettings {
+  clientId?: string;
+  clientSecret?: string;
+  issuer?: string;
+  scope?: string;
+  resource?: string;
+  omitResource?: boolean;
+  audience?: string;
+  assumePkce?: boolean;
+}
+
+/** What helps the person past a failed sign-in. */
+export interface Remedy {
+  /** The values that disagree, or that the provider must be given. */
+  facts?: [name: string, value: string][];
+  /** A setting to offer. It is never applied unasked. */
+  offer?: { label: string; settings: OAuthSettings };
+  /** The part of the panel that holds the way out. */
+  see?: "credentials" | "settings";
+}
+
+export type AuthState =
+  | { status: "none" }
+  | { status: "manual" }
+  | { status: "signed-in"; issuer: string; scope: string; expiresAt?: number; renews: boolean }
+  | { status: "needs-sign-in"; message: string; scope?: string }
+  /** `at` is the host of the provider's page, once that is open. */
+  | { status: "signing-in"; at?: string }
+  | ({ status: "failed"; message: string } & Remedy);
+
+/** One step of signing in. It holds no secret. */
+export interface TraceStep {
+  title: string;
+  /** A miss is a try that has another after it. */
+  outcome: "ok" | "miss" | "failed";
+  note?: string;
+  via?: "browser" | "relay";
+  request?: { method: string; url: string; headers?: Record<string, string>; body?: string };
+  reply?: { status?: number; headers?: Record<string, string>; body?: string };
+}
+
+export interface ServerAuth {
+  readonly url: string;
+  readonly redirectUri: string;
+  /**
+   * Adds credentials, and renews them once. Throws "needs-sign-in" where signing in may help,
+   * "sign-in-failed" where it will not, and "unreachable" where the provider could not be asked for a new token.
+   */
+  fetch: Fetch;
+  readonly state: ReadonlySignal<AuthState>;
+  /** Changes with sign-in, sign-out and new credentials, but not with a refresh. Empty while there are none. */
+  readonly identity: ReadonlySignal<string>;
+  readonly credentials: ReadonlySignal<Credentials>;
+  /** The headers that `fetch` adds. A log masks these by name, since `scrub` leaves very short values alone. */
+  readonly headers: ReadonlySignal<Record<string, string>>;
+  readonly settings: ReadonlySignal<OAuthSettings>;
+  readonly remember: ReadonlySignal<boolean>;
+  readonly trace: ReadonlySignal<readonly TraceStep[]>;
+  /** Whether a request that failed unread may have been a 401 without CORS headers. */
+  offersSignIn(): Promise<boolean>;
+  /** Call it from a click. It never rejects: `state` says why it failed. */
+  signIn(): Promise<boolean>;
+  cancelSignIn(): void;
+  /** Forgets tokens and credentials at once, then revokes the tokens. */
+  signOut(): Promise<void>;
+  /** Replaces the manual credentials. Throws "bad-input" for what no header can carry. */
+  setCredentials(credentials: Credentials): void;
+  setSettings(settings: OAuthSettings): void;
+  setRemember(remember: boolean): void;
+  /** Makes the next sign-in register a new client. */
+  resetRegistration(): void;
+  /** Masks every secret that is held, or lately was. */
+  scrub(text: string): string;
+  /** Signs out, and deletes all that is stored for this server. */
+  forget(): Promise<void>;
+}
+
+export interface OAuthClient {
+  issuer: string;
+  id: string;
+  secret?: string;
+  /** Its `token_endpoint_auth_method`. */
+  method: string;
+  /** Set where the client came from dynamic registration. */
+  registered?: { redirectUri: string; scope: string; expiresAt?: number };
+}
+
+/** What is asked of whom. Tokens keep it, so that they only ever go back to the provider that issued them. */
+export interface Terms {
+  provider: AuthorizationServer;
+  client: OAuthClient;
+  /** `resource` and `audience`. */
+  target: Record<string, string>;
+  requestedScope: string;
+}
+
+export interface Grant extends Terms {
+  accessToken: string;
+  refreshToken?: string;
+  scope: string;
+  signedInAt: number;
+  /** How often it has been refreshed. */
+  serial: number;
+  expiresAt?: number;
+  refreshAt?: number;
+}
+
+/** What the parts of one server's sign-in share. */
+export interface Session extends ServerAuthOptions {
+  redirectUri: string;
+  store: Store;
+  /** Set while the state is more than what is stored. */
+  activity: Signal<AuthState | undefined>;
+  trace: Signal<readonly TraceStep[]>;
+  scrub: (text: string) => string;
+  /** The parameters of the server's last Bearer challenge. */
+  challenge?: Record<string, string>;
+  /** The identity under which a request last succeeded. */
+  accepted?: string;
+}
