@@ -36,9 +36,9 @@ export interface ChangeStreamOptions {
   rationedOrigin?: string;
   signal: AbortSignal;
   /** Changes made while no stream was open were not announced. */
-  onOpen(): void;
+  onOpen: () => void;
   /** Asked when the stream ends, and now and then where there is none. */
-  checkServer(): Promise<void>;
+  checkServer: () => Promise<void>;
 }
 
 /** Runs until the signal aborts. */

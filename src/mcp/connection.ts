@@ -39,20 +39,20 @@ export type SessionHooks = Pick<
 
 export interface ConnectionOptions {
   /** Opens a session by whatever route works, or rejects with the explanation. */
-  open(hooks: SessionHooks): Promise<Session>;
+  open: (hooks: SessionHooks) => Promise<Session>;
   /** The origin whose HTTP/1.1 connections the streams must share, if any. */
-  rationedOrigin?(): string | undefined;
+  rationedOrigin?: () => string | undefined;
   /** What was seen last time. It shows until the server has answered. */
   remembered?: Snapshot;
   elicit?: Elicit;
   /** Asks the person to sign in, and says whether they did. */
-  askSignIn?(signal?: AbortSignal): Promise<boolean>;
-  onLog?(params: JsonObject): void;
+  askSignIn?: (signal?: AbortSignal) => Promise<boolean>;
+  onLog?: (params: JsonObject) => void;
 }
 
 export interface SendOptions extends RequestOptions {
   /** Runs before each attempt to send, and may throw to stop it. */
-  beforeSend?(): void;
+  beforeSend?: () => void;
 }
 
 const LIST_KINDS = Object.keys(LISTS) as ListKind[];

@@ -10,10 +10,10 @@ import { STATELESS_VERSION } from "./versions.ts";
 export interface Probes {
   pageOrigin: string;
   /** Whether anything answers there, though the page may not read it. */
-  answers(url: string): Promise<boolean>;
-  permission(name: "loopback-network" | "local-network"): Promise<PermissionState | undefined>;
+  answers: (url: string) => Promise<boolean>;
+  permission: (name: "loopback-network" | "local-network") => Promise<PermissionState | undefined>;
   /** Whether the server publishes how to sign in. Its 401 may lack CORS headers. */
-  offersSignIn(): Promise<boolean>;
+  offersSignIn: () => Promise<boolean>;
 }
 
 export function corsHeadersFor(origin: string): string {

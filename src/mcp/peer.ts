@@ -18,19 +18,19 @@ export interface RequestOptions {
   headers?: HeaderMap;
   /** How long the server may stay silent. */
   silenceMs?: number;
-  onProgress?(progress: Progress): void;
+  onProgress?: (progress: Progress) => void;
   /** Told what the exchange cost, however it ends. */
-  onTraffic?(durationMs: number, bytes: number): void;
+  onTraffic?: (durationMs: number, bytes: number) => void;
 }
 
 export interface PeerOptions {
   url: string;
   fetch: Fetch;
   silenceMs?: number;
-  warn(message: string): void;
-  onWire?(entry: WireEntry): void;
-  onNotification(method: string, params: JsonObject): void;
-  onRequest(method: string, params: JsonObject, signal: AbortSignal): Promise<JsonObject>;
+  warn: (message: string) => void;
+  onWire?: (entry: WireEntry) => void;
+  onNotification: (method: string, params: JsonObject) => void;
+  onRequest: (method: string, params: JsonObject, signal: AbortSignal) => Promise<JsonObject>;
 }
 
 interface Pending {

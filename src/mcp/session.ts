@@ -31,7 +31,7 @@ export interface SessionOptions extends PeerOptions {
   signal: AbortSignal;
   /** Whether there is a person to answer a server's questions. */
   canElicit: boolean;
-  logLevel(): LoggingLevel | undefined;
+  logLevel: () => LoggingLevel | undefined;
   pinnedVersion?: string;
   remembered?: Dialect;
   /** Ask for tools before the era is known, to save a round trip. Old stdio servers do not survive it. */

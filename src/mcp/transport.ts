@@ -23,10 +23,10 @@ export interface Transport {
 export interface TransportOptions {
   url: string;
   fetch: Fetch;
-  receive(message: Message, bytes: number): void;
+  receive: (message: Message, bytes: number) => void;
   /** Notes something that departs from the specification but can be lived with. */
-  warn(message: string): void;
-  onWire?(entry: WireEntry): void;
+  warn: (message: string) => void;
+  onWire?: (entry: WireEntry) => void;
 }
 
 /** Browsers give one bare TypeError for every network fault, so its cause is found later, by `diagnose`. */
