@@ -1,0 +1,76 @@
+// Images, sound and other bytes.
+import { signal } from "@preact/signals-core";
+import { formatBytes } from "../../base/text.ts";
+import { notice } from "../kit/controls.ts";
+import { el, onCleanup, swap, type Child } from "../kit/dom.ts";
+import { card, textCard, type Source } from "./card.ts";
+
+declare global {
+  interface Uint8ArrayConstructor {
+    fromBase64(text: string): Uint8Array<ArrayBuffer>;
+  }
+}
+
+const SVG = "image/svg+xml";
+const TEXT_TYPE = /^text\/|[/+](?:json|xml|yaml|javascript)$/;
+/** With no `+xml` and no second type after a comma, none of these can become a document. */
+const MEDIA_TYPE = /^(image|audio|video)\/(?:x-)?([\w.-]+)$/;
+
+const essence = (mimeType = ""): string => mimeType.split(";")[0]!.trim().toLowerCase();
+
+function player(kind: string, src: string, describe: (detail: string) => void = () => {}): Child {
+  const failed = signal(false);
+  const onerror = (): boolean => (failed.value = true);
+  const onload = ({ currentTarget }: { currentTarget: HTMLImageElement }): void =>
+    describe(` · ${currentTarget.naturalWidth} × ${currentTarget.naturalHeight}`);
+  const media = (): HTMLElement =>
+    kind === "image"
+      ? el("img", { src, alt: "Image from the server", decoding: "async", onerror, onload })
+      : el(kind as "audio" | "video", { src, controls: true, "aria-label": `The server's ${kind}`, onerror });
+  return swap(
+    () => failed.value,
+    (broken) =>
+      broken
+        ? notice("warn", `The browser cannot read this ${kind}. Check its data and its mimeType.`)
+        : el("div", { class: "result-media" }, media()),
+  );
+}
+
+/** Text, with a picture of it where it is SVG. */
+export function textResourceCard(text: string, source: Source): HTMLElement {
+  if (essence(source.mimeType) !== SVG) return textCard(text, source);
+  // Opened in a tab of its own, a blob URL would run the SVG's scripts in this origin. A data URL has no origin.
+  const picture = (): Child => player("image", `data:${SVG},${encodeURIComponent(text.toWellFormed())}`);
+  return textCard(text, { ...source, fileName: source.fileName ?? "image.svg" }, { Image: picture });
+}
+
+/** Base64 data, shown as whatever its type says. `claimed` is the kind of block that carried it. */
+export function bytesCard(base64: string, source: Source, claimed?: "image" | "audio"): HTMLElement {
+  let bytes: Uint8Array<ArrayBuffer>;
+  try {
+    bytes = Uint8Array.fromBase64(base64);
+  } catch {
+    const problem = notice("warn", `This ${claimed ?? "blob"}'s data is not plain base64, so it shows as it came.`);
+    return el("div", { class: "stack tight" }, problem, textCard(base64, source));
+  }
+  const type = essence(source.mimeType);
+  if (type === SVG || (!claimed && TEXT_TYPE.test(type))) {
+    return textResourceCard(new TextDecoder().decode(bytes), { ...source, bytes });
+  }
+
+  const [safeType = "application/octet-stream", kind = claimed, extension = "bin"] = MEDIA_TYPE.exec(type) ?? [];
+  const blob = new Blob([bytes], { type: safeType });
+  const detail = signal("");
+  const preview = (): Child => {
+    if (!kind)
+      return el("p", { class: "result-scroll soft" }, "There is no preview for this type. Download it to open it.");
+    const url = URL.createObjectURL(blob);
+    onCleanup(() => URL.revokeObjectURL(url));
+    return player(kind, url, (text) => (detail.value = text));
+  };
+  return card({
+    title: [[source.title, source.mimeType, formatBytes(bytes.length)].filter(Boolean).join(" · "), detail],
+    views: { Preview: preview },
+    file: { name: source.fileName ?? `${kind ?? "result"}.${extension}`, content: () => blob },
+  });
+}

@@ -1,0 +1,41 @@
+// Small pieces that the views of a result share.
+import { signal, type Signal } from "@preact/signals-core";
+import { button, textInput } from "../kit/controls.ts";
+import { el, swap, type Child, type Props } from "../kit/dom.ts";
+
+export function searchField(label: string, query: Signal<string>, props: Props<HTMLInputElement> = {}): HTMLElement {
+  return textInput(query, {
+    type: "search",
+    class: "result-search",
+    placeholder: label,
+    "aria-label": label,
+    ...props,
+  });
+}
+
+/** Shows `items` a page at a time, so that the document stays small however many there are. */
+export function paged<T>(items: readonly T[], size: number, render: (page: T[], start: number) => Child): Child {
+  if (items.length <= size) return render([...items], 0);
+  const start = signal(0);
+  const last = Math.floor((items.length - 1) / size) * size;
+  const step = (label: string, to: () => number): HTMLElement =>
+    button(label, () => (start.value = to()), { class: "small quiet", disabled: () => to() === start.value });
+  const number = (value: number): string => value.toLocaleString("en");
+  const range = (): string =>
+    `${number(start.value + 1)}–${number(Math.min(start.value + size, items.length))} of ${number(items.length)}`;
+  return [
+    swap(
+      () => start.value,
+      (from) => render(items.slice(from, from + size), from),
+    ),
+    el(
+      "div",
+      { class: "row result-pager" },
+      el("small", { class: "grow", role: "status" }, range),
+      step("First", () => 0),
+      step("Previous", () => Math.max(0, start.value - size)),
+      step("Next", () => Math.min(last, start.value + size)),
+      step("Last", () => last),
+    ),
+  ];
+}

@@ -1,0 +1,108 @@
+import { signal } from "@preact/signals-core";
+import { nextTask } from "../../base/async.ts";
+import { canonicalJson, isRecord, stringifyJson, tryParseJson, type JsonObject } from "../../base/json.ts";
+import type { CallToolResult } from "../../base/protocol.ts";
+import { clip, count } from "../../base/text.ts";
+import { describeIssue, type Validate, type Verdict } from "../../schema/verdict.ts";
+import { badge, fold, notice, segmented } from "../kit/controls.ts";
+import { el, swap, when, type Child } from "../kit/dom.ts";
+import { card, jsonCard } from "./card.ts";
+import { contentBlockView, listView, malformed, type ContentOptions } from "./content-view.ts";
+import { textView } from "./text-view.ts";
+
+export { contentBlockView, resourceContentsView } from "./content-view.ts";
+
+export interface ResultOptions extends ContentOptions {
+  outputSchema?: JsonObject;
+  validate?: Validate;
+  /** Shares the top row with the switch to the raw view. */
+  heading?: Child;
+}
+
+const LISTED_ISSUES = 10;
+const COMPARED_LENGTH = 100_000;
+
+/** Any reply of a server, as `formatted` shows it or as JSON. */
+export function withRawView(reply: unknown, heading: Child, formatted: () => Child): HTMLElement {
+  const mode = signal<"Formatted" | "Raw">("Formatted");
+  const raw = (): HTMLElement => {
+    const text = stringifyJson(reply ?? null, 2);
+    const file = { name: "result.json", content: () => text };
+    return card({ title: "The whole result", views: { Text: () => textView(text) }, copy: () => text, file });
+  };
+  return el(
+    "div",
+    { class: "stack result" },
+    el(
+      "div",
+      { class: "row" },
+      el("div", { class: "row grow result-heading" }, heading),
+      segmented("Show", ["Formatted", "Raw"], mode),
+    ),
+    el("div", { class: "stack", hidden: () => mode.value === "Raw" }, formatted()),
+    when(() => mode.value === "Raw", raw),
+  );
+}
+
+function verdictView(verdict: Verdict): Child {
+  if (verdict.status === "not-checked") return notice("warn", `Not checked against outputSchema: ${verdict.reason}`);
+  const issues = verdict.status === "valid" ? verdict.warnings : verdict.issues;
+  if (issues.length === 0) return null;
+  const lines = issues.slice(0, LISTED_ISSUES).map((issue) => clip(describeIssue(issue), 300));
+  if (issues.length > lines.length) lines.push(`and ${count(issues.length - lines.length, "more problem")}`);
+  const [tone, verb] = verdict.status === "valid" ? (["warn", "may"] as const) : (["bad", "does"] as const);
+  return notice(tone, el("strong", {}, `structuredContent ${verb} not match outputSchema\n`), lines.join("\n"));
+}
+
+function structuredView(value: unknown, { outputSchema, validate }: ResultOptions): Child {
+  const verdict = signal<Verdict>();
+  // In a task of its own: handing a large value to the validator takes time too.
+  if (outputSchema && validate) void nextTask().then(async () => (verdict.value = await validate(outputSchema, value)));
+  const matches = when(
+    () => verdict.value?.status === "valid" && verdict.value.warnings.length === 0,
+    () => [" ", badge("matches outputSchema", "good")],
+  );
+  return [
+    swap(
+      () => verdict.value,
+      (known) => known && verdictView(known),
+    ),
+    jsonCard(["Structured content", matches], value),
+  ];
+}
+
+/** Servers are asked to repeat structured content as text, for older clients. */
+function repeatsAsText(content: unknown, structured: unknown): boolean {
+  const text: unknown = Array.isArray(content) && content.length === 1 && isRecord(content[0]) && content[0].text;
+  if (typeof text !== "string" || text.length > COMPARED_LENGTH) return false;
+  const parsed = tryParseJson(text);
+  return parsed !== undefined && canonicalJson(parsed) === canonicalJson(structured);
+}
+
+function formattedView(result: unknown, options: ResultOptions): Child {
+  if (!isRecord(result)) return malformed("A tool's result should be an object.", result);
+  const { content = [], structuredContent: structured } = result;
+  const blocks = (): Child => listView("content", content, (block) => contentBlockView(block, options));
+  if (structured !== undefined) {
+    const repeated = repeatsAsText(content, structured);
+    const text = repeated ? fold("The text content holds the same JSON", blocks) : blocks();
+    return repeated ? [structuredView(structured, options), text] : [text, structuredView(structured, options)];
+  }
+  return [
+    options.outputSchema && notice("bad", "The tool has an outputSchema but sent no structuredContent."),
+    Array.isArray(content) && content.length === 0
+      ? el("p", { class: "soft" }, "The result has no content.")
+      : blocks(),
+  ];
+}
+
+/** A tool's result, however large or malformed. */
+export function resultView(result: CallToolResult, options: ResultOptions = {}): HTMLElement {
+  const failed = isRecord(result) && result.isError === true;
+  const view = withRawView(result, options.heading ?? (failed && badge("Tool error", "bad")), () =>
+    // An error need not have the shape that the tool promises for its results.
+    formattedView(result, failed ? { ...options, outputSchema: undefined } : options),
+  );
+  view.classList.toggle("failed", failed);
+  return view;
+}

@@ -1,0 +1,80 @@
+// Text of any length. All of it is in the document, in pieces that the browser lays out only as they come into view.
+import { computed, signal } from "@preact/signals-core";
+import { button } from "../kit/controls.ts";
+import { el, watch, when } from "../kit/dom.ts";
+import { searchField } from "./parts.ts";
+import { queryPattern, splitText } from "./text-kinds.ts";
+
+const PIECE_LENGTH = 8000;
+const SEARCHABLE_LENGTH = 1500;
+const MAX_MATCHES = 10_000;
+const LINE_PX = 18;
+/** Browsers cannot scroll much further than this. */
+const MAX_HEIGHT_PX = 8_000_000;
+
+function findAll(text: string, query: string): number[] {
+  const offsets: number[] = [];
+  if (!query) return offsets;
+  for (const match of text.matchAll(queryPattern(query, "g"))) {
+    if (offsets.push(match.index) === MAX_MATCHES) break;
+  }
+  return offsets;
+}
+
+/** Marks a range and scrolls to it. Returns the function that takes the mark away. */
+function markRange(scroller: HTMLElement, pieces: string[], offset: number, length: number): () => void {
+  let index = 0;
+  let from = offset;
+  while (from >= pieces[index]!.length) from -= pieces[index++]!.length;
+  const piece = pieces[index]!;
+  const block = scroller.children[index] as HTMLElement;
+  const mark = el("mark", {}, piece.slice(from, from + length));
+  block.replaceChildren(piece.slice(0, from), mark, piece.slice(from + length));
+  mark.scrollIntoView({ block: "center", container: "nearest" } as ScrollIntoViewOptions);
+  return () => block.replaceChildren(piece);
+}
+
+function finder(text: string, pieces: string[], scroller: HTMLElement): HTMLElement {
+  const query = signal("");
+  const turn = signal(0);
+  const matches = computed(() => findAll(text, query.value));
+  const current = (): number => ((turn.value % matches.value.length) + matches.value.length) % matches.value.length;
+  const total = (): string =>
+    matches.value.length.toLocaleString("en") + (matches.value.length < MAX_MATCHES ? "" : "+");
+  watch(() => {
+    const offset = matches.value[current()];
+    return offset === undefined ? undefined : markRange(scroller, pieces, offset, query.value.length);
+  });
+  const onkeydown = (event: KeyboardEvent): void => {
+    if (event.key === "Enter" && !event.ctrlKey && !event.metaKey) turn.value += event.shiftKey ? -1 : 1;
+  };
+  return el(
+    "div",
+    { class: "row result-tools" },
+    searchField("Search the text", query, { onkeydown, onbeforeinput: () => (turn.value = 0) }),
+    el("small", { role: "status" }, () =>
+      matches.value.length > 0 ? `${current() + 1} of ${total()}` : query.value && "No match",
+    ),
+    when(
+      () => matches.value.length > 1,
+      () => [
+        button("Previous", () => turn.value--, { class: "small quiet" }),
+        button("Next", () => turn.value++, { class: "small quiet" }),
+      ],
+    ),
+  );
+}
+
+export function textView(text: string): HTMLElement {
+  const pieces = splitText(text, PIECE_LENGTH);
+  const scroller = el(
+    "div",
+    { class: "result-scroll result-text mono", tabindex: 0 },
+    text ? pieces.map((piece) => el("div", {}, piece)) : el("span", { class: "soft" }, "(empty text)"),
+  );
+  if (pieces.length > 1) {
+    const lines = Math.max(pieces[0]!.split("\n").length, PIECE_LENGTH / 100);
+    scroller.style.setProperty("--piece-height", `${Math.min(lines * LINE_PX, MAX_HEIGHT_PX / pieces.length)}px`);
+  }
+  return el("div", {}, text.length > SEARCHABLE_LENGTH && finder(text, pieces, scroller), scroller);
+}
