@@ -1,0 +1,49 @@
+// A server list for another client. It holds no header, and no key that a URL carries.
+import { MASK, maskUrl } from "../../base/secrets.ts";
+import { words } from "../../base/text.ts";
+
+export const LIST_FORMATS = {
+  "Claude Code": { file: ".mcp.json", key: "mcpServers", variable: "", typed: true },
+  Cursor: { file: ".cursor/mcp.json", key: "mcpServers", variable: "env:", typed: false },
+  "VS Code": { file: ".vscode/mcp.json", key: "servers", variable: "env:", typed: true },
+} as const;
+
+export type ListFormat = keyof typeof LIST_FORMATS;
+
+/** Some hosts hand out URLs whose path is the key: a long run of letters and digits that is not made of words. */
+function looksRandom(part: string): boolean {
+  const runs = part.match(/[A-Za-z\d]+/g) ?? [];
+  return part.length >= 20 && runs.some((run) => run.length >= 8 && /\d|[a-z][A-Z].*[a-z][A-Z].*[a-z][A-Z]/.test(run));
+}
+
+function maskKeys(address: string): string {
+  const { origin, pathname, search } = new URL(address);
+  const rest = maskUrl(origin + pathname + search).slice(origin.length);
+  return origin + rest.replace(/[^/?&=]+/g, (part) => (looksRandom(part) ? MASK : part));
+}
+
+/** `variables` names the environment variables that stand in for keys. */
+export function writeServerList(
+  servers: readonly { url: string; name: string }[],
+  format: ListFormat,
+): { text: string; variables: string[] } {
+  const { key, variable, typed } = LIST_FORMATS[format];
+  const entries = new Map<string, object>();
+  const variables = new Set<string>();
+  const unused = (wanted: string, taken: { has(name: string): boolean }): string => {
+    let name = wanted;
+    for (let number = 2; taken.has(name); number++) name = `${wanted}_${number}`;
+    return name;
+  };
+  for (const server of servers) {
+    const stem = ["MCP", ...words(server.name).filter((word) => /^\w+$/.test(word)), "KEY"].join("_").toUpperCase();
+    const url = maskKeys(server.url).replaceAll(MASK, () => {
+      const name = unused(stem, variables);
+      variables.add(name);
+      return `\${${variable}${name}}`;
+    });
+    const type = /\/sse\/?$/.test(new URL(server.url).pathname) ? "sse" : "http";
+    entries.set(unused(server.name, entries), typed ? { type, url } : { url });
+  }
+  return { text: `${JSON.stringify({ [key]: Object.fromEntries(entries) }, null, 2)}\n`, variables: [...variables] };
+}
