@@ -1,0 +1,129 @@
+// The page's end of the relay: fetch over a WebSocket.
+import { abortable, deferred, onAbort } from "../../base/async.ts";
+import { BridgeError } from "../../base/errors.ts";
+import type { Fetch } from "../../base/protocol.ts";
+import {
+  ID_BYTES,
+  RELAY_PATH,
+  RELAY_PROTOCOL,
+  type LauncherFrame,
+  type LauncherServer,
+  type PageFrame,
+  type RelayRequest,
+} from "./protocol.ts";
+
+export interface Launcher {
+  /** From the command line and the config file. */
+  servers: LauncherServer[];
+  /**
+   * A fetch for one server and its sign-in endpoints. Throws "unreachable" where nothing was sent,
+   * and "network" where something may have been.
+   */
+  relayFor(serverUrl: string): Fetch;
+  onStderr(listener: (serverUrl: string, line: string) => void, signal: AbortSignal): void;
+}
+
+interface Exchange {
+  receive(frame: Extract<LauncherFrame, { id: number }> | Uint8Array): void;
+  fail(error: unknown): void;
+}
+
+interface Link {
+  socket: WebSocket;
+  servers: LauncherServer[];
+  exchanges: Map<number, Exchange>;
+}
+
+type StderrListener = Parameters<Launcher["onStderr"]>[0];
+
+const BODILESS = [204, 205, 304];
+let lastId = 0;
+
+function openLink(token: string | null, listeners: Set<StderrListener>, onClose: () => void): Promise<Link> {
+  const link = deferred<Link>();
+  const exchanges = new Map<number, Exchange>();
+  const socket = new WebSocket(`ws://${location.host}${RELAY_PATH}`, [RELAY_PROTOCOL, token ?? "none"]);
+  socket.binaryType = "arraybuffer";
+  socket.onmessage = ({ data }: MessageEvent<string | ArrayBuffer>) => {
+    if (typeof data !== "string") {
+      return exchanges.get(new DataView(data).getUint32(0))?.receive(new Uint8Array(data, ID_BYTES));
+    }
+    const frame = JSON.parse(data) as LauncherFrame;
+    if (frame.type === "hello") link.resolve({ socket, servers: frame.servers, exchanges });
+    else if (frame.type === "stderr") listeners.forEach((listener) => listener(frame.server, frame.line));
+    else exchanges.get(frame.id)?.receive(frame);
+  };
+  socket.onclose = () => {
+    onClose();
+    const advice = "Start it if it has stopped, and open the link that it prints.";
+    link.reject(new BridgeError("unreachable", `The launcher does not answer this page. ${advice}`));
+    for (const exchange of exchanges.values()) exchange.fail(new BridgeError("network", "The launcher has stopped."));
+  };
+  return link.promise;
+}
+
+function exchange({ socket, exchanges }: Link, request: RelayRequest, signal?: AbortSignal): Promise<Response> {
+  const id = ++lastId;
+  const response = deferred<Response>();
+  const send = (frame: PageFrame): void => socket.send(JSON.stringify(frame));
+  let stopListening: (() => void) | undefined;
+  const finish = (): boolean => {
+    stopListening?.();
+    return exchanges.delete(id);
+  };
+  const cancel = (): void => {
+    if (finish() && socket.readyState === socket.OPEN) send({ type: "cancel", id });
+  };
+  let writer: ReadableStreamDefaultController<Uint8Array>;
+  const body = new ReadableStream<Uint8Array>({ start: (controller) => void (writer = controller), cancel });
+  const fail = (error: unknown): void => {
+    cancel();
+    response.reject(error);
+    writer.error(error);
+  };
+  const receive: Exchange["receive"] = (frame) => {
+    if (frame instanceof Uint8Array) writer.enqueue(frame);
+    else if (frame.type === "error") fail(new BridgeError(frame.code, frame.message));
+    else if (frame.type === "end") {
+      finish();
+      writer.close();
+    } else {
+      const reply = new Response(BODILESS.includes(frame.status) ? null : body, frame);
+      const origins = { url: { value: frame.url ?? request.url }, redirected: { value: frame.url !== undefined } };
+      response.resolve(Object.defineProperties(reply, origins));
+    }
+  };
+  exchanges.set(id, { receive, fail });
+  send({ type: "request", id, ...request });
+  stopListening = onAbort(signal, () => fail(signal?.reason));
+  return response.promise;
+}
+
+/** Rejects if the launcher does not take the token. A link that drops later is opened again by the next request. */
+export async function connectLauncher(token: () => string | null): Promise<Launcher> {
+  const listeners = new Set<StderrListener>();
+  let current: Promise<Link> | undefined;
+  const link = (): Promise<Link> => (current ??= openLink(token(), listeners, () => (current = undefined)));
+  return {
+    servers: (await link()).servers,
+    relayFor:
+      (server) =>
+      async (url, { method = "GET", headers, body, redirect = "follow", signal } = {}) => {
+        const open = await abortable(link(), signal ?? undefined);
+        signal?.throwIfAborted();
+        const request = {
+          server,
+          url,
+          method,
+          headers: Object.fromEntries(new Headers(headers)),
+          body: (body ?? undefined) as string | undefined,
+          follow: redirect === "follow",
+        };
+        return exchange(open, request, signal ?? undefined);
+      },
+    onStderr(listener, signal) {
+      listeners.add(listener);
+      onAbort(signal, () => listeners.delete(listener));
+    },
+  };
+}

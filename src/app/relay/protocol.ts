@@ -1,0 +1,42 @@
+// What the page and the launcher say to each other. All of a tab's requests share one WebSocket, because a browser
+// opens only six HTTP connections to a host, and every server may hold a stream open.
+import type { ErrorCode } from "../../base/errors.ts";
+
+export const RELAY_PATH = "/relay";
+/** The page offers this subprotocol, and the token as a second one, which keeps it out of URLs. */
+export const RELAY_PROTOCOL = "gangway.1";
+/** A binary frame is a request's id in this many bytes, then a piece of its reply's body. */
+export const ID_BYTES = 4;
+
+export interface LauncherServer {
+  url: string;
+  name?: string;
+  headers?: Record<string, string>;
+  stdio: boolean;
+}
+
+export interface RelayRequest {
+  /** The MCP server on whose behalf this is sent. It bounds the addresses that the request may reach. */
+  server: string;
+  url: string;
+  method: string;
+  headers: Record<string, string>;
+  body?: string;
+  follow: boolean;
+}
+
+export interface ReplyHead {
+  status: number;
+  headers: Record<string, string>;
+  /** Where redirects led. */
+  url?: string;
+}
+
+export type PageFrame = ({ type: "request"; id: number } & RelayRequest) | { type: "cancel"; id: number };
+
+export type LauncherFrame =
+  | { type: "hello"; servers: LauncherServer[] }
+  | { type: "stderr"; server: string; line: string }
+  | ({ type: "head"; id: number } & ReplyHead)
+  | { type: "end"; id: number }
+  | { type: "error"; id: number; code: ErrorCode; message: string };

@@ -1,0 +1,138 @@
+// Sends the page's request to a remote server, and keeps a public server from steering it inwards.
+import type { IncomingMessage } from "node:http";
+import { pipeline } from "node:stream";
+import { constants, createUnzip } from "node:zlib";
+import type { RelayRequest } from "../../app/relay/protocol.ts";
+import { BridgeError, messageOf } from "../../base/errors.ts";
+import { parseUrl } from "../../base/url.ts";
+import { VERSION } from "../../base/version.ts";
+import {
+  addressSpace,
+  mayReach,
+  requestAt,
+  type AddressSpace,
+  type Destination,
+  type Resolver,
+} from "../../host/addresses.ts";
+import type { Reply } from "./reply.ts";
+
+const MAX_REDIRECTS = 10;
+const REDIRECTS = [301, 302, 303, 307, 308];
+/** These describe one connection, or in the case of cookies, are never shown to a page. */
+const NOT_FORWARDED =
+  /^(?:connection|content-(?:length|encoding)|expect|host|keep-alive|set-cookie|te|trailer|transfer-encoding|upgrade)$/;
+/** Any other header may be a credential, and stays behind when a redirect leaves the origin. */
+const PORTABLE = /^(?:accept|content-type|last-event-id|mcp-.+)$/;
+
+const REASONS: Record<string, string> = {
+  ECONNREFUSED: "nothing is listening there",
+  ENOTFOUND: "that host name does not exist",
+  EAI_AGAIN: "the host name could not be looked up",
+  ECONNRESET: "the connection was cut",
+};
+
+function failure(code: "unreachable" | "network", { host }: URL, cause: unknown): BridgeError {
+  const { code: errno = "" } = cause as NodeJS.ErrnoException;
+  const trust = /CERT|SIGNATURE/.test(errno) ? ". To trust your own authority, set NODE_EXTRA_CA_CERTS" : "";
+  const reason = REASONS[errno] ?? (messageOf(cause) || errno) + trust;
+  return new BridgeError(code, `The launcher's request to ${host} failed: ${reason}.`, { cause });
+}
+
+function pick(headers: IncomingMessage["headers"], wanted: (name: string) => boolean): Record<string, string> {
+  return Object.fromEntries(
+    Object.entries(headers).flatMap(([name, value]) => (wanted(name) ? [[name, String(value)]] : [])),
+  );
+}
+
+function httpUrl(text: string, base?: URL): URL {
+  const url = parseUrl(text, base?.href);
+  if (url?.protocol === "http:" || url?.protocol === "https:") return url;
+  throw new BridgeError("unreachable", "The launcher relays only http and https.");
+}
+
+const morePublic = (one: AddressSpace, other: AddressSpace): AddressSpace => (mayReach(one, other) ? other : one);
+
+/** A name with both public and private addresses may be answered from the public one. */
+const trustOf = ({ addresses, space }: Destination): AddressSpace =>
+  addresses.map(addressSpace).reduce(morePublic, space);
+
+function within(trust: AddressSpace, destination: Destination, { host }: URL): Destination {
+  if (mayReach(trust, destination.space)) return destination;
+  const addresses = destination.addresses.filter((address) => mayReach(trust, addressSpace(address)));
+  if (addresses.length > 0) return { addresses, space: trust };
+  const message = `The launcher will not go from a ${trust} server to ${host}, which is a ${destination.space} address.`;
+  throw new BridgeError("unreachable", message);
+}
+
+function send(
+  url: URL,
+  destination: Destination,
+  request: RelayRequest,
+  signal: AbortSignal,
+): Promise<IncomingMessage> {
+  return new Promise((resolve, reject) => {
+    const headers = {
+      "user-agent": `Gangway/${VERSION}`,
+      ...pick(request.headers, (name) => !NOT_FORWARDED.test(name)),
+      "accept-encoding": "gzip",
+    };
+    const outgoing = requestAt(url, destination, { method: request.method, headers, signal });
+    let connected = false;
+    outgoing.on("socket", (socket) => {
+      connected = outgoing.reusedSocket;
+      if (!connected) socket.once(url.protocol === "https:" ? "secureConnect" : "connect", () => (connected = true));
+    });
+    outgoing.on("error", (error) => reject(failure(connected ? "network" : "unreachable", url, error)));
+    outgoing.on("response", resolve).end(request.body);
+  });
+}
+
+function toReply(response: IncomingMessage, url: string | undefined): Reply {
+  const status = response.statusCode!;
+  const zipped = response.headers["content-encoding"] === "gzip";
+  return {
+    url,
+    // A page's Response can hold no other status.
+    status: status >= 200 && status < 600 ? status : 502,
+    headers: pick(response.headers, (name) => !NOT_FORWARDED.test(name)),
+    body: zipped ? pipeline(response, createUnzip({ finishFlush: constants.Z_SYNC_FLUSH }), () => {}) : response,
+  };
+}
+
+/** The request that a redirect asks for, by the rules of fetch. */
+function redirected(request: RelayRequest, status: number, leavesOrigin: boolean): RelayRequest {
+  const headers = leavesOrigin ? pick(request.headers, (name) => PORTABLE.test(name)) : request.headers;
+  const becomesGet = status === 303 || (status < 303 && request.method === "POST");
+  return { ...request, headers, ...(becomesGet && { method: "GET", body: undefined }) };
+}
+
+export function createForwarder(resolver: Resolver): (request: RelayRequest, signal: AbortSignal) => Promise<Reply> {
+  /** The most public space that each server's name has ever had, so that rebinding the name gains nothing. */
+  const trusts = new Map<string, AddressSpace>();
+  const resolve = (url: URL): Promise<Destination> =>
+    resolver(url.hostname).catch((error: unknown) => Promise.reject(failure("unreachable", url, error)));
+
+  return async (first, signal) => {
+    const server = httpUrl(first.server);
+    const home = await resolve(server);
+    let trust = morePublic(trustOf(home), trusts.get(server.hostname) ?? "loopback");
+    trusts.set(server.hostname, trust);
+
+    let request = first;
+    let url = httpUrl(first.url);
+    for (let hops = 0; hops <= MAX_REDIRECTS; hops++) {
+      const destination = within(trust, url.hostname === server.hostname ? home : await resolve(url), url);
+      const response = await send(url, destination, request, signal);
+      const { statusCode = 0, headers } = response;
+      if (!first.follow || !REDIRECTS.includes(statusCode) || !headers.location) {
+        return toReply(response, hops > 0 ? url.href : undefined);
+      }
+      response.destroy();
+      const next = httpUrl(headers.location, url);
+      request = redirected(request, statusCode, next.origin !== url.origin);
+      trust = morePublic(trust, trustOf(destination));
+      url = next;
+    }
+    throw new BridgeError("network", `${server.host} redirects more than ${MAX_REDIRECTS} times.`);
+  };
+}

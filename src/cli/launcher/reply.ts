@@ -1,0 +1,6 @@
+import type { ReplyHead } from "../../app/relay/protocol.ts";
+
+/** What a remote or a stdio server answers to a relayed request. */
+export interface Reply extends ReplyHead {
+  body?: AsyncIterable<Buffer | string> | string[];
+}

@@ -1,0 +1,42 @@
+// Serves the built app, marked so that the page knows that a launcher is behind it.
+import { existsSync } from "node:fs";
+import { readFile } from "node:fs/promises";
+import type { RequestListener } from "node:http";
+import { join } from "node:path";
+import sirv from "sirv";
+import { localRefusal } from "../../host/local-guard.ts";
+
+/** It holds no token: anyone on this machine can fetch the page. */
+const MARK = '<meta name="gangway-launcher" content="1">';
+
+const HEADERS = new Map([
+  ["cache-control", "no-cache"],
+  ["x-content-type-options", "nosniff"],
+  ["x-frame-options", "SAMEORIGIN"],
+  ["cross-origin-resource-policy", "same-origin"],
+]);
+
+export function serveSite(folder: string): RequestListener {
+  const index = join(folder, "index.html");
+  if (!existsSync(index)) throw new Error(`The app is not built: ${index} is missing. Run "npm run build".`);
+  // `dev` looks files up per request, so a rebuild needs no restart.
+  const files = sirv(folder, { dev: true, etag: true, extensions: [] });
+
+  return (request, response) => {
+    const refuse = (status: number, text: string): void =>
+      void response.writeHead(status, { "content-type": "text/plain; charset=utf-8" }).end(text);
+    response.setHeaders(HEADERS);
+    const refusal = localRefusal(request);
+    if (refusal) return refuse(403, refusal);
+    if (request.method !== "GET" && request.method !== "HEAD") return refuse(405, "This address serves only the app.");
+    if (!/^\/(?:index\.html)?(?:\?|$)/.test(request.url ?? ""))
+      return files(request, response, () => refuse(404, "Not found"));
+    readFile(index, "utf8").then(
+      (html) =>
+        response
+          .writeHead(200, { "content-type": "text/html; charset=utf-8" })
+          .end(html.replace("<title", `${MARK}<title`)),
+      () => refuse(503, "The app is being built. Reload in a moment."),
+    );
+  };
+}

@@ -1,0 +1,29 @@
+// A stdio server's name and address.
+import { createHash } from "node:crypto";
+import type { CommandEntry } from "../../../app/server-lists/read.ts";
+import { canonicalJson } from "../../../base/json.ts";
+import { toAlias } from "../../../base/names.ts";
+import { looksSecret } from "../../../base/secrets.ts";
+
+/** Programs that run other programs, and file names that say nothing. */
+const GENERIC =
+  /^(?:npx|npm|pnpm|bunx?|deno|node|tsx|uvx?|pipx|python[\d.]*|docker|dotnet|java|go|cargo|run|dlx|exec|index|main|dist|build|src|bin|mcp|server|stdio|\.*)$/i;
+
+/** `npx -y @acme/mcp-server-notes` and `node notes/dist/index.js` both give `notes`. */
+export function commandName({ command, args }: CommandEntry): string {
+  const paths = [command.split(/[\\/]/).at(-1)!, ...args.filter((arg) => !/^-|=|:\/\//.test(arg))];
+  const parts = paths.flatMap((path) => path.split(/[\\/]/).reverse());
+  const bare = parts.map((part) => part.replace(/^@|@.*|\.(?:[cm]?[jt]s|py|jar|exe|cmd|sh)$/g, ""));
+  const name = bare.find((part) => !GENERIC.test(part)) ?? "stdio";
+  return toAlias(name.replace(/^(?:(?:mcp|server)[-_])+|(?:[-_](?:mcp|server))+$/g, ""));
+}
+
+/**
+ * The same at each launch, and another for another program, since consent is bound to a server's URL.
+ * A renewed secret leaves it as it is.
+ */
+export function commandPath(name: string, { command, args, cwd, env }: CommandEntry): string {
+  const settings = Object.fromEntries(Object.entries(env).map(([key, value]) => [key, looksSecret(key) ? "" : value]));
+  const hash = createHash("sha256").update(canonicalJson([command, args, cwd, settings]));
+  return `/stdio/${toAlias(name)}-${hash.digest("hex").slice(0, 20)}`;
+}

@@ -1,0 +1,48 @@
+// The HTTP reply to one request to a stdio server.
+import { PassThrough } from "node:stream";
+import { deferred } from "../../../base/async.ts";
+import type { Reply } from "../reply.ts";
+
+export function jsonReply(status: number, text: string, headers: Record<string, string> = {}): Reply {
+  return { status, headers: { "content-type": "application/json", ...headers }, body: [text] };
+}
+
+export function errorReply(status: number, id: unknown, code: number, message: string): Reply {
+  return jsonReply(status, JSON.stringify({ jsonrpc: "2.0", id: id ?? null, error: { code, message } }));
+}
+
+export const ACCEPTED: Reply = { status: 202, headers: {} };
+
+/** Plain JSON where the response is the first message, and an event stream where others come before it. */
+export class Outbox {
+  readonly #reply = deferred<Reply>();
+  #stream: PassThrough | undefined;
+
+  get reply(): Promise<Reply> {
+    return this.#reply.promise;
+  }
+
+  open(): PassThrough {
+    if (!this.#stream) {
+      // A failure can come before anything reads the stream, which then finds it there.
+      this.#stream = new PassThrough().on("error", () => {});
+      this.#reply.resolve({ status: 200, headers: { "content-type": "text/event-stream" }, body: this.#stream });
+    }
+    return this.#stream;
+  }
+
+  push(text: string): void {
+    this.open().write(`data: ${text.replaceAll("\r", " ")}\n\n`);
+  }
+
+  finish(text: string): void {
+    if (!this.#stream) return this.#reply.resolve(jsonReply(200, text));
+    this.push(text);
+    this.#stream.end();
+  }
+
+  fail(error: Error): void {
+    this.#reply.reject(error);
+    this.#stream?.destroy(error);
+  }
+}
