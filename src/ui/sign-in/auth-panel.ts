@@ -1,0 +1,62 @@
+import type { AuthState, ServerAuth } from "../../auth/types.ts";
+import { button, fold } from "../kit/controls.ts";
+import { el, watch, when, type Child } from "../kit/dom.ts";
+import { credentialsForm } from "./credentials-form.ts";
+import { settingsForm } from "./settings-form.ts";
+import { authStatus, rememberBox } from "./status.ts";
+import { traceView } from "./trace-view.ts";
+
+/** Everything about one server's sign-in and credentials. */
+export function authPanel(auth: ServerAuth): HTMLElement {
+  /** Opens by itself when it holds what the person needs next. */
+  const section = (title: string, content: () => Child, isNeeded: (state: AuthState) => boolean): HTMLElement => {
+    const details = fold(title, () => el("div", { class: "stack auth-section" }, content()));
+    watch(() => void (details.open ||= isNeeded(auth.state.value)));
+    return details;
+  };
+  const status = (): AuthState["status"] => auth.state.value.status;
+  const hasManual = (): boolean =>
+    Object.values(auth.credentials.value).some((part) => part && Object.keys(part).length > 0);
+
+  return el(
+    "div",
+    { class: "stack auth-panel" },
+    authStatus(auth),
+    el(
+      "div",
+      { class: "row" },
+      button("Sign in", () => auth.signIn(), {
+        class: () => (status() === "manual" ? undefined : "primary"),
+        hidden: () => status() === "signed-in",
+      }),
+      when(
+        () => status() === "signing-in",
+        () => button("Cancel", () => auth.cancelSignIn()),
+      ),
+      when(
+        () => auth.identity.value !== "",
+        () => button("Sign out", () => auth.signOut()),
+      ),
+      rememberBox(auth),
+    ),
+    el(
+      "div",
+      { class: "auth-sections" },
+      section(
+        "Token, API key or password",
+        () => credentialsForm(auth),
+        (state) => hasManual() || (state.status === "failed" && state.see === "credentials"),
+      ),
+      section(
+        "OAuth settings",
+        () => settingsForm(auth),
+        (state) => state.status === "failed" && state.see === "settings",
+      ),
+      section(
+        "OAuth trace",
+        () => traceView(auth),
+        (state) => state.status === "failed" && state.see !== "credentials",
+      ),
+    ),
+  );
+}

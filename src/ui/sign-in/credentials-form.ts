@@ -1,0 +1,102 @@
+// A token, key or password for one server, and any further headers.
+import { computed, signal } from "@preact/signals-core";
+import type { Credentials, ServerAuth } from "../../auth/types.ts";
+import { BridgeError } from "../../base/errors.ts";
+import { isLocalHost } from "../../base/url.ts";
+import { button, labelled, notice, select, textInput } from "../kit/controls.ts";
+import { el, swap, type Child } from "../kit/dom.ts";
+import { saveForm } from "./save-form.ts";
+
+const KINDS = [
+  ["bearer", "Bearer token"],
+  ["apiKey", "API key in a header"],
+  ["basic", "User name and password"],
+] as const;
+
+/** As a new password, so that the browser never fills in one server's secret for another. */
+export const SECRET_INPUT = { type: "password", autocomplete: "new-password" };
+
+function headerRows(saved: Record<string, string>): { view: Child; read: () => Record<string, string> } {
+  const rows = new Set<() => [name: string, value: string]>();
+  const list = el("div", { class: "stack tight" });
+  const add = (savedName = "", savedValue = ""): HTMLElement => {
+    const [name, value] = [signal(savedName), signal(savedValue)];
+    const read = (): [string, string] => [name.value.trim(), value.value];
+    const remove = (): void => {
+      rows.delete(read);
+      row.remove();
+      addButton.focus();
+    };
+    const first = textInput(name, { "aria-label": "Extra header name", placeholder: "Name" });
+    const row = el(
+      "div",
+      { class: "auth-header-row" },
+      first,
+      textInput(value, { "aria-label": "Extra header value", placeholder: "Value", ...SECRET_INPUT }),
+      button("Remove", remove, { class: "quiet small" }),
+    );
+    rows.add(read);
+    list.append(row);
+    return first;
+  };
+  const addButton = button("Add a header", () => add().focus(), { class: "small" });
+  for (const [name, value] of Object.entries(saved)) add(name, value);
+  return {
+    view: el("div", { class: "stack tight" }, list, el("div", {}, addButton)),
+    read: () => Object.fromEntries([...rows].map((read) => read()).filter(([name, value]) => name || value)),
+  };
+}
+
+function form(auth: ServerAuth, saved: Credentials): HTMLElement {
+  const kind = signal(KINDS.find(([name]) => saved[name])?.[0] ?? "bearer");
+  const bearer = signal(saved.bearer ?? "");
+  const header = signal(saved.apiKey?.header ?? "X-API-Key");
+  const key = signal(saved.apiKey?.value ?? "");
+  const username = signal(saved.basic?.username ?? "");
+  const password = signal(saved.basic?.password ?? "");
+  const extra = headerRows(saved.headers ?? {});
+
+  const pair = (...fields: Child[]): HTMLElement => el("div", { class: "auth-grid" }, fields);
+  const fields = {
+    bearer: () => labelled("Token", textInput(bearer, SECRET_INPUT)),
+    apiKey: () => pair(labelled("Header name", textInput(header)), labelled("API key", textInput(key, SECRET_INPUT))),
+    basic: () =>
+      pair(labelled("User name", textInput(username)), labelled("Password", textInput(password, SECRET_INPUT))),
+  };
+  const save = (): void => {
+    const typed: Credentials = {
+      bearer: bearer.value.trim() || undefined,
+      apiKey: key.value.trim() ? { header: header.value, value: key.value } : undefined,
+      basic: username.value || password.value ? { username: username.value, password: password.value } : undefined,
+    };
+    if (kind.value === "basic" && username.value.includes(":")) {
+      throw new BridgeError("bad-input", "Basic authentication cannot carry a user name with a colon in it.");
+    }
+    auth.setCredentials({ [kind.value]: typed[kind.value], headers: extra.read() });
+  };
+
+  const { protocol, hostname, host } = new URL(auth.url);
+  const inClear = protocol === "http:" && !isLocalHost(hostname);
+  return saveForm("Save credentials", save, [
+    inClear && notice("warn", "This server uses plain http, so others on the way can read what you send."),
+    labelled(
+      "Kind",
+      select(KINDS, kind, (chosen) => (kind.value = chosen)),
+      `Sent only to ${host}.`,
+    ),
+    swap(
+      () => kind.value,
+      (chosen) => fields[chosen](),
+    ),
+    extra.view,
+  ]);
+}
+
+export function credentialsForm(auth: ServerAuth): HTMLElement {
+  // Built anew when the credentials are dropped, so that no secret outlives a sign-out in a field.
+  const held = computed(() => auth.identity.value !== "");
+  return swap(
+    () => held.value,
+    () => form(auth, auth.credentials.peek()),
+  );
+}
