@@ -1,0 +1,126 @@
+// One turn of the chat: the model acts until it answers, or until a rule here makes it answer.
+import { messageOf, type ErrorCode } from "../base/errors.ts";
+import { canonicalJson, isRecord, tryParseJson, type JsonObject } from "../base/json.ts";
+import type { CallToolResult } from "../base/protocol.ts";
+import { maskSecrets } from "../base/secrets.ts";
+import { clip } from "../base/text.ts";
+import { searchTools } from "../bridge/tool-search.ts";
+import type { Action, ChatModel } from "./model.ts";
+import { rankTools } from "./rank-tools.ts";
+import { callsOf, refusalOf, type CallStep, type ChatTool, type Ending, type Step, type Turn } from "./turn.ts";
+
+const MAX_ACTIONS = 10;
+const MAX_INVALID_CALLS = 3;
+const MAX_TEXT_LENGTH = 100_000;
+const SEARCH_RESULTS = 8;
+
+/** After one of these, another tool could only be a way round the person's answer, or do the same thing twice. */
+const FINAL_REFUSALS: Partial<Record<ErrorCode, string>> = {
+  denied: "The call was denied, so no more tools were used.",
+  blocked: "The tool is blocked, so no more tools were used.",
+  paused: "Tool calls are paused, so no more tools were used.",
+  "outcome-unknown": "A call may or may not have run, so no more tools were used.",
+};
+
+export interface TurnOptions {
+  model: ChatModel;
+  tools: () => readonly ChatTool[];
+  call: (name: string, args: JsonObject, signal: AbortSignal) => Promise<CallToolResult>;
+  earlier: readonly Turn[];
+  signal: AbortSignal;
+  /** Takes each new state of the turn. A call is sent only once the state that announces it has been taken. */
+  onChange: (turn: Turn) => void | Promise<void>;
+}
+
+/** A repeat is a loop, unless it only reads and something may have changed since. */
+function isRepeat(turn: Turn, call: CallStep, tools: readonly ChatTool[]): boolean {
+  // Calls read back from storage have their secrets masked.
+  const forms = [canonicalJson(call.args), canonicalJson(maskSecrets(call.args))];
+  const calls = callsOf(turn);
+  const at = calls.findLastIndex((past) => past.name === call.name && forms.includes(canonicalJson(past.args)));
+  const onlyReads = ({ name }: CallStep): boolean =>
+    tools.find((tool) => tool.name === name)?.definition.annotations?.readOnlyHint === true;
+  return at >= 0 && !(onlyReads(call) && calls.slice(at + 1).some((past) => !onlyReads(past) && !refusalOf(past)));
+}
+
+function unreadable(args: string): CallToolResult {
+  const text = `Nothing was sent. The arguments must be one JSON object, but were: ${clip(args, 300)}`;
+  return { content: [{ type: "text", text }], isError: true, _meta: { "gangway/error": "invalid-arguments" } };
+}
+
+/** Runs a turn to its end, from wherever `start` has got to. It never rejects: a failure is the turn's ending. */
+export async function runTurn(start: Turn, options: TurnOptions): Promise<Turn> {
+  const { model, tools, earlier, signal } = options;
+  let turn = start;
+  const change = async (part: Partial<Turn>): Promise<void> => options.onChange((turn = { ...turn, ...part }));
+  const put = (at: number, step: Step): Promise<void> => change({ steps: turn.steps.toSpliced(at, 1, step) });
+
+  async function ask(mustAnswer: string | undefined): Promise<Action[]> {
+    const scene = { earlier, turn, tools: await rankTools(tools(), earlier, turn), mustAnswer };
+    const at = turn.steps.length;
+    let text = "";
+    signal.throwIfAborted();
+    const actions = await model(scene, {
+      signal,
+      onCut: (cut) => void change({ cut }),
+      onText(piece) {
+        text += piece;
+        if (text.length > MAX_TEXT_LENGTH) throw new Error("The model would not stop writing, so it was cut off.");
+        if (text.trim()) void put(at, { kind: "text", text });
+      },
+    });
+    if (actions.length === 0 && !text.trim() && !mustAnswer) throw new Error("The model said nothing. Try again.");
+    return actions;
+  }
+
+  /** Gives the reason to use no more tools, if there now is one. */
+  async function act(action: Action): Promise<string | undefined> {
+    signal.throwIfAborted();
+    const at = turn.steps.length;
+    if (action.kind === "search") {
+      if (turn.steps.some((step) => step.kind === "search" && step.query === action.query)) {
+        return "The model repeated a search, so no more tools were used.";
+      }
+      const found = await searchTools(tools(), action.query, SEARCH_RESULTS);
+      await put(at, { ...action, found: found.map((tool) => tool.name) });
+      return undefined;
+    }
+    const args = tryParseJson(action.args.trim() || "{}");
+    const call: CallStep = { kind: "call", name: action.name, args: isRecord(args) ? args : {} };
+    let finished: CallStep = { ...call, result: unreadable(action.args) };
+    if (isRecord(args)) {
+      if (isRepeat(turn, call, tools())) return "The model repeated a call, so it was not run again.";
+      await put(at, call);
+      const started = performance.now();
+      finished = { ...call, result: await options.call(call.name, args, signal), ms: performance.now() - started };
+    }
+    await put(at, finished);
+    const invalid = callsOf(turn).filter((past) => refusalOf(past) === "invalid-arguments");
+    if (invalid.length >= MAX_INVALID_CALLS) return "The model could not write valid arguments.";
+    return FINAL_REFUSALS[refusalOf(finished) ?? "internal"];
+  }
+
+  async function run(): Promise<Ending> {
+    const unsettled = callsOf(turn).some((call) => !call.result || refusalOf(call) === "outcome-unknown");
+    let note = unsettled ? FINAL_REFUSALS["outcome-unknown"] : undefined;
+    let taken = 0;
+    while (!note) {
+      const actions = await ask(undefined);
+      if (actions.length === 0) return { status: "done" };
+      for (const action of actions) {
+        note ??=
+          ++taken > MAX_ACTIONS
+            ? `The limit of ${MAX_ACTIONS} steps was reached. Send another message to go on.`
+            : await act(action);
+      }
+    }
+    await ask(note);
+    return { status: "done", note };
+  }
+
+  const ending = await run().catch((error: unknown): Ending =>
+    signal.aborted ? { status: "stopped" } : { status: "failed", note: messageOf(error) },
+  );
+  await change({ ending });
+  return turn;
+}

@@ -1,0 +1,74 @@
+// A conversation is a list of turns: what the person asked, and all that followed from it.
+import type { ErrorCode } from "../base/errors.ts";
+import type { JsonObject } from "../base/json.ts";
+import type { CallToolResult, Tool } from "../base/protocol.ts";
+
+export interface ChatTool {
+  /** `<server>__<tool>` */
+  name: string;
+  definition: Tool;
+}
+
+export interface Attachment {
+  label: string;
+  text: string;
+}
+
+export interface Request {
+  text: string;
+  attachments: Attachment[];
+  /** The slash command that `text` came from. */
+  command?: string;
+}
+
+export interface CallStep {
+  kind: "call";
+  name: string;
+  args: JsonObject;
+  /** Absent while the call runs, and for good if the page closed meanwhile. */
+  result?: CallToolResult;
+  ms?: number;
+}
+
+export type Step = { kind: "text"; text: string } | { kind: "search"; query: string; found: string[] } | CallStep;
+
+export interface Ending {
+  status: "done" | "stopped" | "failed";
+  note?: string;
+}
+
+export interface Turn {
+  request: Request;
+  steps: readonly Step[];
+  /** The attachments and steps, by index, that the model last saw only in part. */
+  cut?: Cut;
+  ending?: Ending;
+}
+
+export interface Cut {
+  attachments: number[];
+  steps: number[];
+}
+
+export const callsOf = (turn: Turn): CallStep[] => turn.steps.filter((step) => step.kind === "call");
+
+/** Why Gangway itself ended a call, if it did. */
+export function refusalOf({ result }: CallStep): ErrorCode | undefined {
+  return result?.isError ? (result._meta?.["gangway/error"] as ErrorCode | undefined) : undefined;
+}
+
+const UNSENT: (ErrorCode | undefined)[] = [
+  "unknown-tool",
+  "invalid-arguments",
+  "denied",
+  "blocked",
+  "paused",
+  "rate-limited",
+  "not-connected",
+  "cancelled",
+];
+
+/** The turn to go on from on a retry. Calls that may have run stay, so that they are not run twice. */
+export function rewind(turn: Turn): Turn {
+  return { request: turn.request, steps: callsOf(turn).filter((call) => !UNSENT.includes(refusalOf(call))) };
+}
