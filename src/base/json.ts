@@ -109,3 +109,15 @@ export function withValueAt(root: JsonObject, [key, ...rest]: Path, value: unkno
   if (next === undefined) delete copy[key];
   return copy;
 }
+
+/** A value with each of its strings changed. Parts in which none changes are shared, not copied. */
+export function mapStrings<T>(value: T, change: (text: string) => string): T {
+  if (typeof value === "string") return change(value) as T;
+  if (typeof value !== "object" || value === null) return value;
+  let copy: JsonObject | undefined;
+  for (const [key, item] of Object.entries(value)) {
+    const changed: unknown = mapStrings(item, change);
+    if (changed !== item) (copy ??= (Array.isArray(value) ? [...value] : { ...value }) as JsonObject)[key] = changed;
+  }
+  return (copy as T | undefined) ?? value;
+}

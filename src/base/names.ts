@@ -43,3 +43,8 @@ export function uniqueAlias(wanted: string, isTaken: (alias: string) => boolean)
   for (let number = 2; isTaken(alias); number++) alias = `${wanted.slice(0, MAX_ALIAS_LENGTH - 4)}-${number}`;
   return alias;
 }
+
+/** From what a server calls itself: `mcp-servers/everything` gives `everything`. */
+export function aliasForName(name: string): string {
+  return toAlias((name.split("/").at(-1) ?? name).replace(/(?<![a-z])(?:mcp|server)(?![a-z])/gi, " "));
+}

@@ -1,7 +1,6 @@
 // What counts as a secret by its name, and how one is hidden.
 import { isRecord } from "./json.ts";
 import { words } from "./text.ts";
-import { parseUrl } from "./url.ts";
 
 export const MASK = "••••••";
 
@@ -22,10 +21,23 @@ export function maskSecrets(value: unknown, secret = false): unknown {
   );
 }
 
+const QUERY_PAIR = /([?&])([^=&#]+)=[^&#]*/g;
+
+function isSecretParameter(name: string): boolean {
+  return looksSecret(name) || /^(?:key|sig|auth|session_?id)$/i.test(name);
+}
+
 /** Some servers take their key in the query string. Show, log and export URLs through this. */
 export function maskUrl(text: string): string {
-  if (!parseUrl(text)?.search) return text;
-  return text.replace(/([?&])([^=&#]+)=[^&#]*/g, (pair, separator: string, name: string) =>
-    looksSecret(name) || /^(?:key|sig|auth|session_?id)$/i.test(name) ? `${separator}${name}=${MASK}` : pair,
+  if (!text.includes("?")) return text;
+  return text.replace(QUERY_PAIR, (pair, separator: string, name: string) =>
+    isSecretParameter(name) ? `${separator}${name}=${MASK}` : pair,
   );
+}
+
+/** The keys in a URL's query that are long enough to be told from ordinary words. */
+export function secretsInUrl(url: string): string[] {
+  return [...new URL(url).searchParams]
+    .filter(([name, value]) => isSecretParameter(name) && value.length >= 8)
+    .map(([, value]) => value);
 }

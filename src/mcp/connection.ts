@@ -32,22 +32,22 @@ export type ConnectionState =
 
 export type Snapshot = { info?: ServerInfo } & { [K in ListKind]?: readonly ListItems[K][] };
 
-export type SessionHooks = Pick<
+export interface SessionHooks extends Pick<
   SessionOptions,
-  "signal" | "canElicit" | "logLevel" | "remembered" | "warn" | "onNotification" | "onRequest"
->;
+  "signal" | "canElicit" | "logLevel" | "warn" | "onNotification" | "onRequest"
+> {
+  /** Lists the tools. Some faults of a route show only then, so it is part of opening. */
+  prepare: (session: Session) => Promise<void>;
+}
 
 export interface ConnectionOptions {
   /** Opens a session by whatever route works, or rejects with the explanation. */
   open: (hooks: SessionHooks) => Promise<Session>;
   /** The origin whose HTTP/1.1 connections the streams must share, if any. */
   rationedOrigin?: () => string | undefined;
-  /** What was seen last time. It shows until the server has answered. */
-  remembered?: Snapshot;
   elicit?: Elicit;
   /** Asks the person to sign in, and says whether they did. */
   askSignIn?: (signal?: AbortSignal) => Promise<boolean>;
-  onLog?: (params: JsonObject) => void;
 }
 
 export interface SendOptions extends RequestOptions {
@@ -79,8 +79,7 @@ export class Connection {
   constructor(options: ConnectionOptions) {
     this.#options = options;
     this.elicit = options.elicit;
-    this.info.value = options.remembered?.info;
-    const lists = LIST_KINDS.map((kind) => [kind, new LiveList(kind, this.warn, options.remembered?.[kind])]);
+    const lists = LIST_KINDS.map((kind) => [kind, new LiveList(kind, this.warn)]);
     this.lists = Object.fromEntries(lists) as Connection["lists"];
   }
 
@@ -93,6 +92,27 @@ export class Connection {
   connect(): Promise<void> {
     this.state.value = { status: "connecting" };
     return this.#open(this.live.peek() ? 0 : undefined);
+  }
+
+  /** Resolves when no attempt to connect is under way. */
+  async settled(): Promise<void> {
+    for (let opening; opening !== this.#opening;) await (opening = this.#opening);
+  }
+
+  snapshot(): Snapshot {
+    return {
+      info: this.info.value,
+      ...Object.fromEntries(LIST_KINDS.map((kind) => [kind, this.lists[kind].items.value])),
+    };
+  }
+
+  /** Shows what was seen another time until the server has answered. An empty snapshot clears the lists. */
+  restore(snapshot: Snapshot): void {
+    if (this.live.peek()) return;
+    batch(() => {
+      this.info.value = snapshot.info;
+      for (const kind of LIST_KINDS) this.lists[kind].items.value = (snapshot[kind] ?? []) as never[];
+    });
   }
 
   disconnect(): void {
@@ -128,6 +148,10 @@ export class Connection {
         throw error;
       }
     }
+  }
+
+  async notify(method: string, params?: JsonObject): Promise<void> {
+    await (await this.#awaitSession()).peer.notify(method, params);
   }
 
   async refresh(...kinds: ListKind[]): Promise<void> {
@@ -186,7 +210,7 @@ export class Connection {
   }
 
   async #awaitSession(signal?: AbortSignal): Promise<Session> {
-    for (let opening; opening !== this.#opening;) await abortable((opening = this.#opening), signal);
+    await abortable(this.settled(), signal);
     if (this.#session) return this.#session;
     const state = this.state.peek();
     if (state.status === "needs-sign-in") throw state.error;
@@ -234,19 +258,17 @@ export class Connection {
     const session = await this.#options.open({
       signal,
       canElicit: this.elicit !== undefined,
-      remembered: this.info.peek(),
       logLevel: () => this.logLevel.peek(),
       warn: this.warn,
       onNotification: (method, params) => this.#onNotification(method, params),
       onRequest: (method, params, cancelled) => answerRequest(method, params, this.elicit, cancelled),
+      prepare: (opened) =>
+        abortable(this.lists.tools.load(opened), signal).catch((error: unknown) => {
+          opened.peer.close();
+          throw error;
+        }),
     });
-    try {
-      signal.throwIfAborted();
-      await abortable(this.lists.tools.load(session), signal);
-    } catch (error) {
-      session.peer.close();
-      throw error;
-    }
+    if (signal.aborted) return session.peer.close();
     this.#session = session;
     batch(() => {
       this.info.value = session.info;
@@ -278,7 +300,6 @@ export class Connection {
   }
 
   #onNotification(method: string, params: JsonObject): void {
-    if (method === "notifications/message") return this.#options.onLog?.(params);
     if (method.startsWith("notifications/resources/")) this.resourceCache.clear();
     if (method === "notifications/resources/updated") {
       // The update may name a part of what was subscribed to.

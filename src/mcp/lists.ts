@@ -1,5 +1,5 @@
 // A server's four lists: fetching every page, checking each item, and keeping them current.
-import { batch, signal, type Signal } from "@preact/signals-core";
+import { batch, signal } from "@preact/signals-core";
 import { BridgeError, hasCode, messageOf, toBridgeError } from "../base/errors.ts";
 import { isRecord, jsonEqual, type JsonObject } from "../base/json.ts";
 import { LIMITS } from "../base/limits.ts";
@@ -108,7 +108,7 @@ async function fetchAll(
 
 export class LiveList<K extends ListKind> {
   /** An item stays the same object for as long as the server's definition of it does not change. */
-  readonly items: Signal<readonly ListItems[K][]>;
+  readonly items = signal<readonly ListItems[K][]>([]);
   /** Why the last fetch failed. */
   readonly error = signal<BridgeError | undefined>();
   readonly #kind: K;
@@ -119,10 +119,9 @@ export class LiveList<K extends ListKind> {
   #running: Promise<void> | undefined;
   #queued: Promise<void> | undefined;
 
-  constructor(kind: K, warn: Warn, remembered: readonly ListItems[K][] = []) {
+  constructor(kind: K, warn: Warn) {
     this.#kind = kind;
     this.#warn = warn;
-    this.items = signal(remembered);
   }
 
   /** Whether the server's `ttlMs` has run out, and the list is at least this old. */

@@ -5,11 +5,12 @@ import { isRecord, jsonSize, valueAt, type JsonObject } from "../base/json.ts";
 import type { CallToolResult, GetPromptResult, ReadResourceResult, Tool } from "../base/protocol.ts";
 import type { Connection, SendOptions } from "./connection.ts";
 import { answerInputs, readElicitation } from "./elicitation.ts";
-import { parameterHeaders } from "./headers.ts";
+import { parameterHeaders, type HeaderMap } from "./headers.ts";
 import { HttpError, isRpcError, RPC_CODES } from "./jsonrpc.ts";
 import { followTask } from "./tasks.ts";
 
 const MAX_ROUNDS = 30;
+const PROBE_SILENCE_MS = 3000;
 const TASK_TTL_MS = 3_600_000;
 
 /** 2025-11-25's way to say "send the person to these pages, then ask me again". */
@@ -53,7 +54,7 @@ async function converse(
 }
 
 /** Whether a failure leaves it open that the server ran the request. */
-export function mayHaveRun(error: unknown): boolean {
+function mayHaveRun(error: unknown): boolean {
   return (
     hasCode(error, "network", "stream-cut", "timeout", "bad-reply", "limit") ||
     (error instanceof HttpError && error.status >= 500)
@@ -74,12 +75,24 @@ function readToolResult(result: JsonObject, warn: (message: string) => void): Ca
   } as CallToolResult;
 }
 
+/** Which of these headers a 2026 server's CORS rules keep a page from sending, found with a harmless request. */
+export async function refusedHeaders(connection: Connection, names: string[]): Promise<string[]> {
+  const passes = (headers: HeaderMap): Promise<boolean> =>
+    connection.request("server/discover", {}, { headers, silenceMs: PROBE_SILENCE_MS }).then(
+      () => true,
+      (error: unknown) => hasCode(error, "rpc", "http"),
+    );
+  const distinct = [...new Set(names)];
+  const passed = await Promise.all(distinct.map((name) => passes({ [name]: "probe" })));
+  return passed.includes(false) && (await passes({})) ? distinct.filter((_name, index) => !passed[index]) : [];
+}
+
 /** Never repeats a call that may have run: that is an `outcome-unknown` error. */
 export async function callTool(
   connection: Connection,
   tool: Tool,
   args: JsonObject,
-  options: SendOptions = {},
+  options: SendOptions & { onClosedByCors?: () => void } = {},
 ): Promise<CallToolResult> {
   const info = connection.info.peek();
   const headers = info?.era === "stateless" ? parameterHeaders(tool.inputSchema, args) : undefined;
@@ -96,8 +109,15 @@ export async function callTool(
     if (isRpcError(cause, RPC_CODES.headerMismatch, RPC_CODES.invalidParams, RPC_CODES.methodNotFound))
       await connection.refresh("tools");
     if (!mayHaveRun(cause)) throw cause;
-    const names = Object.keys(headers ?? {}).join(", ");
-    const hint = names && hasCode(cause, "network") ? ` Its CORS rules must allow these headers: ${names}.` : "";
+    const refused =
+      headers && hasCode(cause, "network")
+        ? await refusedHeaders(connection, ["mcp-name", ...Object.keys(headers)])
+        : [];
+    if (refused.length > 0) options.onClosedByCors?.();
+    const hint =
+      refused.length > 0
+        ? ` Its Access-Control-Allow-Headers lacks ${refused.join(", ")}, which is the likely cause.`
+        : "";
     const advice = "The call may have run. Check its effect before calling again.";
     throw new BridgeError("outcome-unknown", `Outcome unknown. ${messageOf(cause)}${hint} ${advice}`, { cause });
   }

@@ -1,0 +1,125 @@
+// What passes through the pipeline.
+import type { ReadonlySignal, Signal } from "@preact/signals-core";
+import type { BridgeError, ErrorCode } from "../base/errors.ts";
+import type { JsonObject } from "../base/json.ts";
+import type { CallToolResult, Progress, Tool } from "../base/protocol.ts";
+import type { SendOptions } from "../mcp/connection.ts";
+import type { Policy, ServerPolicy } from "./policy.ts";
+
+/** "person" is the test bench, where pressing Run is the consent. */
+export type Caller = "agent" | "chat" | "person";
+
+/** Where tools come from: a remote server, or a group of the page's own functions. */
+export interface ToolSource {
+  /** What grants, policies and the cache are bound to: a server's URL, or `page:<alias>`. */
+  readonly id: string;
+  readonly remote: boolean;
+  readonly alias: ReadonlySignal<string>;
+  readonly policy: Signal<ServerPolicy>;
+  readonly definitions: ReadonlySignal<readonly Tool[]>;
+  /** Whether its tools can work now. */
+  readonly live: ReadonlySignal<boolean>;
+  /** Changes with who is signed in. */
+  readonly identity: ReadonlySignal<string>;
+  /** A value with this source's credentials masked wherever it echoes them. */
+  scrub<T>(value: T): T;
+  send(tool: Tool, args: JsonObject, options: SendOptions): Promise<CallToolResult>;
+}
+
+export interface BridgeTool {
+  /** `<server>__<tool>` */
+  readonly name: string;
+  readonly alias: string;
+  readonly source: ToolSource;
+  /** As callers see it, without the arguments that the page fills in. */
+  readonly definition: Tool;
+  /** As its source gave it. */
+  readonly original: Tool;
+}
+
+export interface CallOptions {
+  /** "agent" unless given. */
+  caller?: Caller;
+  signal?: AbortSignal;
+  onProgress?: (progress: Progress) => void;
+  /** Told the call's audit record when it has ended, which holds its network time and size. */
+  onRecord?: (record: AuditRecord) => void;
+  /** Sends arguments that the schema refuses, to test a server's own checks. Only the person may. */
+  skipValidation?: boolean;
+}
+
+export type Decision =
+  | "not asked"
+  | "person"
+  | "allowed once"
+  | "always allowed"
+  | "granted"
+  | "policy"
+  | "denied"
+  | "blocked";
+
+/** "unknown" is stored before a write leaves, and stays where no answer came. */
+export type Outcome = "ok" | "cached" | "error" | "refused" | "cancelled" | "unknown";
+
+export interface AuditRecord {
+  /** Sorts by time, and is unique across tabs. */
+  id: string;
+  time: number;
+  caller: Caller;
+  /** The alias. */
+  server: string;
+  serverUrl: string;
+  tool: string;
+  readOnly: boolean;
+  /** JSON, with secrets masked and the redaction rules applied. It may be cut short. */
+  arguments: string;
+  decision: Decision;
+  outcome: Outcome;
+  error?: ErrorCode;
+  /** Why the arguments went unchecked. */
+  notChecked?: string;
+  /** From the call to its result, the wait for consent included. Absent while it runs. */
+  durationMs?: number;
+  networkMs?: number;
+  bytes?: number;
+  cacheAgeMs?: number;
+  /** JSON, as the caller got it. It may be cut short. */
+  result?: string;
+}
+
+export interface Call extends CallOptions {
+  readonly caller: Caller;
+  readonly tool: BridgeTool;
+  readonly args: JsonObject;
+  readonly policy: Policy;
+  /** The arguments that the page filled in. */
+  readonly enriched: readonly string[];
+  /** Stages note here what they decided. */
+  readonly record: AuditRecord;
+  /** Runs once the arguments are as they will be sent. */
+  readonly onFinalArguments?: (call: Call) => Promise<void>;
+  /** Runs just before the call leaves, and may reject to stop it. */
+  readonly beforeLeaving?: (call: Call) => Promise<void>;
+}
+
+export type Next = (call: Call) => Promise<CallToolResult>;
+
+export type Stage = (call: Call, next: Next) => Promise<CallToolResult>;
+
+/** Annotations are the server's claims. This one decides caching and when to record, never whether to ask. */
+export function isReadOnly(tool: Tool): boolean {
+  return tool.annotations?.readOnlyHint === true;
+}
+
+export function textResult(text: string): CallToolResult {
+  return { content: [{ type: "text", text }] };
+}
+
+export function errorResult({ message, code }: BridgeError): CallToolResult {
+  return { ...textResult(message), isError: true, _meta: { "gangway/error": code } };
+}
+
+/** Why Gangway, not the tool, made this result an error. A server cannot set it. */
+export function errorCodeOf(result: CallToolResult): ErrorCode | undefined {
+  return result._meta?.["gangway/error"] as ErrorCode | undefined;
+}

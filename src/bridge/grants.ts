@@ -1,0 +1,104 @@
+// "Always allow", bound to a server's URL and the hash of a tool's whole definition.
+import { signal } from "@preact/signals-core";
+import { canonicalJson } from "../base/json.ts";
+import type { Tool } from "../base/protocol.ts";
+import type { BridgeTool } from "./call.ts";
+
+export interface Grant {
+  /** From `grantKey`. */
+  key: string;
+  sourceId: string;
+  hash: string;
+  /** Kept to show what changed. */
+  definition: Tool;
+  grantedAt: number;
+}
+
+export interface GrantStorage {
+  load(): Promise<Grant[]>;
+  save(added: Grant[], removedKeys: string[]): Promise<void>;
+  /** Tells of changes made in another tab. */
+  watch(onChange: () => void): void;
+}
+
+const hashes = new WeakMap<Tool, Promise<string>>();
+
+async function sha256(text: string): Promise<string> {
+  const digest = await crypto.subtle.digest("SHA-256", new TextEncoder().encode(text));
+  return Array.from(new Uint8Array(digest), (byte) => byte.toString(16).padStart(2, "0")).join("");
+}
+
+export function hashDefinition(definition: Tool): Promise<string> {
+  const hash = hashes.get(definition) ?? sha256(canonicalJson(definition));
+  hashes.set(definition, hash);
+  return hash;
+}
+
+export function grantKey({ source, original }: BridgeTool): string {
+  return `${source.id} ${original.name}`;
+}
+
+export class Grants {
+  readonly all = signal<ReadonlyMap<string, Grant>>(new Map());
+  readonly #storage: GrantStorage;
+  /** Loads and saves take turns, so that a load never undoes a later change. */
+  #settled: Promise<unknown> = Promise.resolve();
+
+  constructor(storage: GrantStorage) {
+    this.#storage = storage;
+    storage.watch(() => this.#load());
+    this.#load();
+  }
+
+  /** Whether a grant covers the tool as it is now and, if it has changed, what was allowed. */
+  async check(tool: BridgeTool): Promise<{ granted: boolean; previous?: Tool }> {
+    await this.#settled;
+    const grant = this.all.peek().get(grantKey(tool));
+    if (!grant) return { granted: false };
+    return grant.hash === (await hashDefinition(tool.original))
+      ? { granted: true }
+      : { granted: false, previous: grant.definition };
+  }
+
+  grant(tools: readonly BridgeTool[]): Promise<void> {
+    const toGrant = async (tool: BridgeTool): Promise<Grant> => ({
+      key: grantKey(tool),
+      sourceId: tool.source.id,
+      hash: await hashDefinition(tool.original),
+      definition: tool.original,
+      grantedAt: Date.now(),
+    });
+    return this.#inTurn(async () => this.#change(await Promise.all(tools.map(toGrant)), []));
+  }
+
+  revoke(matches: (grant: Grant) => boolean): Promise<void> {
+    return this.#inTurn(() =>
+      this.#change(
+        [],
+        [...this.all.peek().values()].filter(matches).map(({ key }) => key),
+      ),
+    );
+  }
+
+  #change(added: Grant[], removedKeys: string[]): Promise<void> {
+    const all = new Map(this.all.peek());
+    for (const key of removedKeys) all.delete(key);
+    for (const grant of added) all.set(grant.key, grant);
+    this.all.value = all;
+    return this.#storage.save(added, removedKeys);
+  }
+
+  /** Grants that cannot be read are no grants: every call then asks. */
+  #load(): void {
+    void this.#inTurn(async () => {
+      const grants = await this.#storage.load().catch(() => []);
+      this.all.value = new Map(grants.map((grant) => [grant.key, grant]));
+    });
+  }
+
+  #inTurn(work: () => Promise<void>): Promise<void> {
+    const done = this.#settled.then(work);
+    this.#settled = done.catch(() => {});
+    return done;
+  }
+}

@@ -1,0 +1,98 @@
+// Functions of the page itself, as a source of tools like any server.
+import { signal, type Signal } from "@preact/signals-core";
+import { abortable } from "../base/async.ts";
+import { BridgeError, messageOf } from "../base/errors.ts";
+import { isRecord, jsonEqual, parseJson, stringifyJson, type JsonObject } from "../base/json.ts";
+import type { CallToolResult, Tool } from "../base/protocol.ts";
+import type { SendOptions } from "../mcp/connection.ts";
+import { textResult, type ToolSource } from "./call.ts";
+import type { ServerPolicy } from "./policy.ts";
+
+export interface LocalTool extends Pick<Tool, "name" | "title" | "description" | "annotations" | "outputSchema"> {
+  inputSchema?: JsonObject;
+  /** Its results may hold text that others wrote, which agents must not take for instructions. */
+  untrustedContent?: boolean;
+  /** Returns text, any JSON value, or a whole MCP result. What it throws becomes an error result. */
+  execute(args: JsonObject, context: { signal: AbortSignal }): unknown;
+}
+
+function toResult(value: unknown): CallToolResult {
+  if (value === undefined || typeof value === "string") return textResult(value ?? "Done.");
+  const text = stringifyJson(value);
+  const copy = parseJson(text);
+  const isResult =
+    isRecord(copy) && Array.isArray(copy.content) && copy.content.every((block) => isRecord(block) && "type" in block);
+  return isResult ? (copy as CallToolResult) : textResult(text);
+}
+
+export class LocalTools implements ToolSource {
+  readonly id: string;
+  readonly remote = false;
+  readonly alias: Signal<string>;
+  readonly policy: Signal<ServerPolicy>;
+  readonly definitions = signal<readonly Tool[]>([]);
+  readonly live = signal(true);
+  readonly identity = signal("");
+  readonly #tools = new WeakMap<Tool, LocalTool>();
+
+  constructor(alias: string, policy: ServerPolicy = {}) {
+    this.id = `page:${alias}`;
+    this.alias = signal(alias);
+    this.policy = signal(policy);
+  }
+
+  /** Adds a tool, and returns the function that removes it. */
+  add(tool: LocalTool): () => void {
+    if (!tool.name || typeof tool.execute !== "function")
+      throw new BridgeError("bad-input", "A tool needs a name and an execute function.");
+    if (this.definitions.peek().some(({ name }) => name === tool.name)) {
+      throw new BridgeError("bad-input", `There is already a tool named "${tool.name}" under "${this.alias.peek()}".`);
+    }
+    const definition = this.#define(tool);
+    this.definitions.value = [...this.definitions.peek(), definition];
+    return () => (this.definitions.value = this.definitions.peek().filter((other) => other !== definition));
+  }
+
+  /** Makes these the only tools. Those whose definitions are unchanged stay registered. */
+  replace(tools: LocalTool[]): void {
+    const before = this.definitions.peek();
+    this.definitions.value = tools.map((tool) => this.#define(tool, before));
+  }
+
+  scrub<T>(value: T): T {
+    return value;
+  }
+
+  async send(
+    definition: Tool,
+    args: JsonObject,
+    { signal = new AbortController().signal, beforeSend }: SendOptions,
+  ): Promise<CallToolResult> {
+    beforeSend?.();
+    try {
+      return toResult(await abortable(Promise.resolve(this.#tools.get(definition)?.execute(args, { signal })), signal));
+    } catch (error) {
+      signal.throwIfAborted();
+      return { ...textResult(messageOf(error)), isError: true };
+    }
+  }
+
+  #define(tool: LocalTool, reusable: readonly Tool[] = []): Tool {
+    const { name, title, description, annotations, outputSchema, inputSchema } = tool;
+    const _meta = tool.untrustedContent ? { "gangway/untrusted": true } : undefined;
+    const fresh = parseJson(
+      stringifyJson({
+        _meta,
+        name,
+        title,
+        description,
+        annotations,
+        outputSchema,
+        inputSchema: { ...inputSchema, type: "object" },
+      }),
+    ) as Tool;
+    const definition = reusable.find((old) => jsonEqual(old, fresh)) ?? fresh;
+    this.#tools.set(definition, tool);
+    return definition;
+  }
+}

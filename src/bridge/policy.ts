@@ -1,0 +1,112 @@
+// What the person, or the embedding site, has decided for a server and its tools.
+import { isRecord, valueAt, type JsonObject } from "../base/json.ts";
+import type { Tool } from "../base/protocol.ts";
+
+/** Where a filled-in argument comes from. */
+export type Fill =
+  | { value: unknown }
+  | { from: "locale" | "timeZone" }
+  | ((call: { tool: string; args: JsonObject }) => unknown);
+
+/**
+ * `key` matches that property at any depth, whatever its case style. `path` starts at the root of each JSON
+ * document, as in `items[*].card`. `pattern` is a regular expression, matched against all text and numbers.
+ */
+export type RedactRule = { key: string } | { path: string } | { pattern: string | RegExp };
+
+export interface RateLimit {
+  perSecond: number;
+  burst: number;
+}
+
+export interface Policy {
+  /** "ask" unless given. "allow" skips the dialog whatever the tool's definition becomes. */
+  consent?: "ask" | "allow" | "block";
+  /** Whether agents see it. A function is asked again at each call, and on `bridge.refresh()`. */
+  enabled?: boolean | (() => boolean);
+  /** How long a read-only tool's results are reused. */
+  cacheMs?: number;
+  rateLimit?: RateLimit;
+  /** By argument name. Dots lead into nested objects. */
+  enrich?: Record<string, Fill>;
+  redact?: RedactRule[];
+  maxResultChars?: number;
+}
+
+export interface ServerPolicy extends Policy {
+  /** By the tool's own name. */
+  tools?: Record<string, Policy>;
+}
+
+export const DEFAULT_RATE_LIMIT: RateLimit = { perSecond: 10, burst: 100 };
+
+export function ownPolicy(server: ServerPolicy, toolName: string): Policy | undefined {
+  return valueAt(server, ["tools", toolName]) as Policy | undefined;
+}
+
+/** A condition that throws hides the tool. */
+export function isEnabled(policy: Policy | undefined): boolean {
+  try {
+    return typeof policy?.enabled === "function" ? policy.enabled() === true : policy?.enabled !== false;
+  } catch {
+    return false;
+  }
+}
+
+/** The schemas that describe the same value as this one: itself, its local `$ref` and its branches. */
+export function alternatives(schema: unknown, root: JsonObject, seen = new Set<unknown>()): JsonObject[] {
+  if (!isRecord(schema) || seen.has(schema)) return [];
+  seen.add(schema);
+  const pointer = typeof schema.$ref === "string" && schema.$ref.startsWith("#") ? schema.$ref : undefined;
+  const target =
+    pointer &&
+    valueAt(
+      root,
+      pointer
+        .split("/")
+        .slice(1)
+        .map((part) => part.replaceAll("~1", "/").replaceAll("~0", "~")),
+    );
+  const related = [target, schema.allOf, schema.anyOf, schema.oneOf].flat();
+  return [schema, ...related.flatMap((other) => alternatives(other, root, seen))];
+}
+
+/** A name that the schema has as it stands is one key, dots and all. */
+export function argumentPath(name: string, schema: JsonObject): string[] {
+  return valueAt(schema, ["properties", name]) === undefined ? name.split(".") : [name];
+}
+
+/** The object schemas that would hold the argument at this path. */
+export function parentsOf(path: string[], root: JsonObject): JsonObject[] {
+  const step = (parents: JsonObject[], key: string): JsonObject[] =>
+    parents.flatMap((parent) => alternatives(valueAt(parent, ["properties", key]), root));
+  return path.slice(0, -1).reduce(step, alternatives(root, root));
+}
+
+/** What an input schema says of an argument. It is empty where the tool takes none of that name. */
+export function argumentSchemas(name: string, inputSchema: JsonObject): unknown[] {
+  const path = argumentPath(name, inputSchema);
+  return parentsOf(path, inputSchema).flatMap((parent) => valueAt(parent, ["properties", ...path.slice(-1)]) ?? []);
+}
+
+/** A server's fills apply to the tools that take such an argument. A tool's own always apply. */
+export function fillsFor(server: ServerPolicy, tool: Tool): Record<string, Fill> {
+  const shared = Object.entries(server.enrich ?? {}).filter(
+    ([name]) => argumentSchemas(name, tool.inputSchema).length > 0,
+  );
+  return { ...Object.fromEntries(shared), ...ownPolicy(server, tool.name)?.enrich };
+}
+
+/** One tool's policy. Its own settings win, except that a server's block and redaction rules always hold. */
+export function resolvePolicy(server: ServerPolicy, tool: Tool): Policy {
+  const own = ownPolicy(server, tool.name);
+  return {
+    consent: server.consent === "block" ? "block" : (own?.consent ?? server.consent),
+    enabled: isEnabled(server) && isEnabled(own),
+    cacheMs: own?.cacheMs ?? server.cacheMs,
+    rateLimit: own?.rateLimit,
+    enrich: fillsFor(server, tool),
+    redact: [...(server.redact ?? []), ...(own?.redact ?? [])],
+    maxResultChars: own?.maxResultChars ?? server.maxResultChars,
+  };
+}

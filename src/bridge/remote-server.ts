@@ -1,0 +1,172 @@
+// A remote server as a source of tools: its credentials, its route and its connection, joined.
+import { batch, signal, untracked, type ReadonlySignal, type Signal } from "@preact/signals-core";
+import { hasCode } from "../base/errors.ts";
+import { mapStrings, type JsonObject } from "../base/json.ts";
+import type { CallToolResult, Elicitation, ElicitationAnswer, Fetch, Tool } from "../base/protocol.ts";
+import { MASK, secretsInUrl } from "../base/secrets.ts";
+import { createServerAuth, type ServerAuth } from "../auth/server-auth.ts";
+import { Connection, type SendOptions, type SessionHooks } from "../mcp/connection.ts";
+import { browserProbes, diagnose } from "../mcp/diagnose.ts";
+import { handshake, HandshakeError } from "../mcp/handshake.ts";
+import { callTool } from "../mcp/operations.ts";
+import type { Session } from "../mcp/session.ts";
+import type { Dialect } from "../mcp/versions.ts";
+import { tapWire, type WireEntry } from "../mcp/wire.ts";
+import type { ToolSource } from "./call.ts";
+import type { ServerPolicy } from "./policy.ts";
+
+export interface ServerOptions {
+  /** The prefix of its tools' names. By default, from its address. */
+  alias?: string;
+  policy?: ServerPolicy;
+  /** Carries its requests in place of the browser's `fetch`. */
+  fetch?: Fetch;
+  /** A way round the browser's rules, taken when the direct way is refused. */
+  relay?: Fetch;
+  /** It is a program behind the relay, with no address of its own. */
+  stdio?: boolean;
+  pinnedVersion?: string;
+  remembered?: Dialect & { relayed?: boolean };
+  /** How long it may stay silent during a call. */
+  silenceMs?: number;
+}
+
+/** What a server needs from the page around it. */
+export interface ServerHost {
+  redirectUri?: string;
+  clientMetadataUrl?: string;
+  elicit?: (server: RemoteServer, request: Elicitation, signal?: AbortSignal) => Promise<ElicitationAnswer>;
+  askSignIn?: (server: RemoteServer, signal?: AbortSignal) => Promise<boolean>;
+  onWire?: (server: RemoteServer, entry: WireEntry) => void;
+}
+
+const browserFetch: Fetch = (url, init) => fetch(url, init);
+
+export class RemoteServer implements ToolSource {
+  /** Its URL. */
+  readonly id: string;
+  readonly remote = true;
+  readonly alias: Signal<string>;
+  readonly policy: Signal<ServerPolicy>;
+  readonly pinnedVersion: Signal<string | undefined>;
+  /** Whether its requests go through the launcher. */
+  readonly relayed: Signal<boolean>;
+  readonly options: ServerOptions;
+  readonly auth: ServerAuth;
+  readonly connection: Connection;
+  readonly #host: ServerHost;
+  readonly #lifetime = new AbortController();
+  readonly #urlSecrets: string[];
+  #hasHadCredentials = false;
+
+  constructor(url: string, options: ServerOptions & { alias: string }, host: ServerHost) {
+    const { relay, fetch: direct = browserFetch, stdio, remembered } = options;
+    const { elicit, askSignIn, redirectUri, clientMetadataUrl } = host;
+    this.id = url;
+    this.options = options;
+    this.#host = host;
+    this.#urlSecrets = secretsInUrl(url);
+    this.alias = signal(options.alias);
+    this.policy = signal(options.policy ?? {});
+    this.pinnedVersion = signal(options.pinnedVersion);
+    this.relayed = signal(relay !== undefined && (stdio === true || remembered?.relayed === true));
+    const routed: Fetch = (target, init) => (relay && this.relayed.peek() ? relay : direct)(target, init);
+    const fetch = host.onWire ? tapWire(routed) : routed;
+    this.auth = createServerAuth({
+      url,
+      fetch,
+      oauthFetch: direct,
+      relay,
+      redirectUri,
+      clientMetadataUrl,
+      signal: this.#lifetime.signal,
+    });
+    this.connection = new Connection({
+      open: (hooks) => this.#open(hooks),
+      // Over https, servers speak HTTP/2 as a rule, where streams share one connection.
+      rationedOrigin: () =>
+        url.startsWith("http:") && !options.fetch && !this.relayed.peek() ? new URL(url).origin : undefined,
+      elicit: elicit && ((request, signal) => elicit(this, request, signal)),
+      askSignIn: askSignIn && ((signal) => askSignIn(this, signal)),
+    });
+    this.#lifetime.signal.addEventListener(
+      "abort",
+      this.identity.subscribe((identity) => untracked(() => this.#onIdentity(identity))),
+    );
+  }
+
+  get definitions(): ReadonlySignal<readonly Tool[]> {
+    return this.connection.lists.tools.items;
+  }
+
+  get live(): ReadonlySignal<boolean> {
+    return this.connection.live;
+  }
+
+  get identity(): ReadonlySignal<string> {
+    return this.auth.identity;
+  }
+
+  scrub<T>(value: T): T {
+    if (!this.#hasHadCredentials && this.#urlSecrets.length === 0) return value;
+    return mapStrings(value, (text) =>
+      this.#urlSecrets.reduce((rest, secret) => rest.replaceAll(secret, MASK), this.auth.scrub(text)),
+    );
+  }
+
+  send(tool: Tool, args: JsonObject, options: SendOptions): Promise<CallToolResult> {
+    // The call is not repeated, but the next one takes the relay.
+    const onClosedByCors = (): void => void (this.relayed.value = this.options.relay !== undefined);
+    return callTool(this.connection, tool, args, { ...options, onClosedByCors });
+  }
+
+  close(): void {
+    this.connection.disconnect();
+    this.#lifetime.abort();
+  }
+
+  /** A session belongs to whoever opened it, and so may the lists. */
+  #onIdentity(identity: string): void {
+    this.#hasHadCredentials ||= identity !== "";
+    if (this.connection.state.peek().status === "disconnected") return;
+    batch(() => {
+      if (!identity) {
+        this.connection.disconnect();
+        this.connection.restore({});
+      }
+      void this.connection.connect();
+    });
+  }
+
+  async #open(hooks: SessionHooks): Promise<Session> {
+    const { relay, stdio, remembered, silenceMs } = this.options;
+    const { onWire } = this.#host;
+    try {
+      const session = await handshake({
+        ...hooks,
+        url: this.id,
+        fetch: this.auth.fetch,
+        silenceMs,
+        eager: !stdio,
+        pinnedVersion: this.pinnedVersion.peek(),
+        remembered: this.connection.info.peek() ?? remembered,
+        onWire: onWire && ((entry) => onWire(this, entry)),
+      });
+      await hooks.prepare(session);
+      return session;
+    } catch (caught) {
+      hooks.signal.throwIfAborted();
+      const canRelay = relay !== undefined && !this.relayed.peek();
+      // The relay can read a 401 that the page cannot, so there is no need to guess at one.
+      const probes = browserProbes(() => (canRelay ? Promise.resolve(false) : this.auth.offersSignIn()));
+      const error = caught instanceof HandshakeError ? await diagnose(this.id, caught.failures, probes) : caught;
+      if (!canRelay || !hasCode(error, "cors", "origin-refused", "mixed-content", "local-network", "unreachable"))
+        throw error;
+      this.relayed.value = true;
+      return this.#open(hooks).catch((relayError: unknown) => {
+        if (!hasCode(relayError, "needs-sign-in")) this.relayed.value = false;
+        throw relayError;
+      });
+    }
+  }
+}

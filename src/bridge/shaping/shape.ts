@@ -1,0 +1,86 @@
+// A whole result under a policy: redacted first, then cut to size, so that a cut never splits what a rule would find.
+import { isRecord, jsonSize, stringifyJson, type JsonObject } from "../../base/json.ts";
+import type { CallToolResult, ContentBlock } from "../../base/protocol.ts";
+import { clip, count, toBase64 } from "../../base/text.ts";
+import type { RedactRule } from "../policy.ts";
+import { redactText, redactValue } from "./redact.ts";
+import { compileRules, type Matcher } from "./rules.ts";
+
+export interface ShapingJob {
+  result: CallToolResult;
+  rules: readonly RedactRule[];
+  maxResultChars?: number;
+}
+
+/** Servers send text as a blob too, under any MIME type. Bytes that are not UTF-8 are left as they are. */
+function redactBlob(blob: string, matcher: Matcher): string {
+  const text = new TextDecoder().decode(Uint8Array.from(atob(blob), (char) => char.charCodeAt(0)));
+  if (text.includes("\ufffd")) return blob;
+  const redacted = redactText(text, matcher);
+  return redacted === text ? blob : toBase64(redacted);
+}
+
+/** A block's own keys are the protocol's, so rules apply to what is under them. */
+function redactBlock(block: JsonObject, matcher: Matcher): JsonObject {
+  const redactField = (key: string, value: unknown): unknown => {
+    if (key === "type" || key === "mimeType" || (key === "data" && (block.type === "image" || block.type === "audio")))
+      return value;
+    if (key === "blob" && typeof value === "string") return redactBlob(value, matcher);
+    return key === "resource" && isRecord(value) ? redactBlock(value, matcher) : redactValue(value, matcher);
+  };
+  return Object.fromEntries(Object.entries(block).map(([key, value]) => [key, redactField(key, value)]));
+}
+
+function cutBlock(block: ContentBlock, room: number): ContentBlock | undefined {
+  if (block.type === "text" && typeof block.text === "string") return { type: "text", text: clip(block.text, room) };
+  if (block.type !== "resource" || !isRecord(block.resource) || !("text" in block.resource)) return undefined;
+  return {
+    type: "resource",
+    resource: { uri: clip(String(block.resource.uri), 200), text: clip(String(block.resource.text), room) },
+  };
+}
+
+function capSize(result: CallToolResult, maxChars: number): CallToolResult {
+  const sizeOf = (block: ContentBlock): number =>
+    block.type === "text" && !block._meta ? String(block.text).length : jsonSize(block);
+  const { structuredContent, _meta, isError } = result;
+  const extras = [structuredContent, _meta].reduce<number>(
+    (sum, part) => sum + (part === undefined ? 0 : jsonSize(part)),
+    0,
+  );
+  const total = result.content.reduce((sum, block) => sum + sizeOf(block), extras);
+  if (total <= maxChars) return result;
+
+  const content: ContentBlock[] = [];
+  let room = maxChars;
+  // Cut JSON is no longer structured, so where it is all there is, it goes on as text.
+  const blocks =
+    result.content.length > 0
+      ? result.content
+      : [{ type: "text" as const, text: stringifyJson(structuredContent ?? null) }];
+  for (const block of blocks) {
+    const kept = sizeOf(block) <= room ? block : room > 0 && cutBlock(block, room);
+    if (!kept) continue;
+    content.push(kept);
+    room -= sizeOf(kept);
+  }
+  content.push({
+    type: "text",
+    text: `[Cut to ${count(maxChars, "character")} of about ${total.toLocaleString("en")}. Ask for less to see the rest.]`,
+  });
+  return { content, ...(isError && { isError }) };
+}
+
+/** Throws where a rule is not valid, or cannot be applied. */
+export function shapeResult({ result, rules, maxResultChars }: ShapingJob): CallToolResult {
+  let shaped = result;
+  if (rules.length > 0) {
+    const matcher = compileRules(rules);
+    const { content, ...rest } = result;
+    shaped = {
+      ...redactBlock(rest, matcher),
+      content: content.map((block) => redactBlock(block, matcher) as ContentBlock),
+    };
+  }
+  return maxResultChars === undefined ? shaped : capSize(shaped, maxResultChars);
+}

@@ -1,0 +1,4 @@
+import { serveJobs } from "../../base/worker-queue.ts";
+import { shapeResult } from "./shape.ts";
+
+serveJobs(shapeResult);

@@ -1,0 +1,130 @@
+import { BridgeError, messageOf } from "../../base/errors.ts";
+import { jsonEqual, jsonSize, stringifyJson } from "../../base/json.ts";
+import type { CallToolResult } from "../../base/protocol.ts";
+import { maskSecrets, maskUrl } from "../../base/secrets.ts";
+import { clip } from "../../base/text.ts";
+import {
+  errorCodeOf,
+  isReadOnly,
+  type AuditRecord,
+  type BridgeTool,
+  type Call,
+  type Caller,
+  type Outcome,
+  type Stage,
+} from "../call.ts";
+import type { Shape } from "./redact.ts";
+
+/** A record keeps this many characters of the arguments, and as many of the result. */
+export const RECORDED_CHARS = 32_000;
+
+export interface AuditSink {
+  /** Resolves once the record is stored. */
+  commit(record: AuditRecord): Promise<void>;
+  /** Stores the record soon, in place of any earlier one with its id. */
+  append(record: AuditRecord): void;
+}
+
+export interface AuditOptions {
+  sink: AuditSink;
+  shape: Shape;
+  /** Told when a call starts and when it ends. */
+  onRecord: (record: AuditRecord) => void;
+  onProblem: (message: string) => void;
+}
+
+const TAB_ID = Math.random().toString(36).slice(2, 8);
+let lastNumber = 0;
+
+export function newRecord(tool: BridgeTool, caller: Caller): AuditRecord {
+  const time = Date.now();
+  return {
+    id: `${time.toString(36).padStart(9, "0")}-${(++lastNumber).toString(36).padStart(5, "0")}-${TAB_ID}`,
+    time,
+    caller,
+    server: tool.alias,
+    serverUrl: maskUrl(tool.source.id),
+    tool: tool.original.name,
+    readOnly: isReadOnly(tool.original),
+    arguments: "",
+    decision: "not asked",
+    outcome: "unknown",
+  };
+}
+
+/** A value cut down to about `budget` characters, at a cost that does not grow with the rest of it. */
+function abridge(value: unknown, budget: { left: number }): unknown {
+  if (typeof value !== "object" || value === null) {
+    const kept = typeof value === "string" ? clip(value, Math.max(budget.left, 40)) : value;
+    budget.left -= jsonSize(kept);
+    return kept;
+  }
+  const kept: [string, unknown][] = [];
+  for (const key of Array.isArray(value) ? value.keys() : Object.keys(value)) {
+    if (budget.left < 0) {
+      kept.push(["…", "…"]);
+      break;
+    }
+    budget.left -= String(key).length + 4;
+    kept.push([clip(String(key), 200), abridge(Reflect.get(value, key), budget)]);
+  }
+  return Array.isArray(value) ? kept.map(([, item]) => item) : Object.fromEntries(kept);
+}
+
+function describeResult({ content, ...rest }: CallToolResult): string {
+  const blocks = content.map((block) =>
+    "data" in block && typeof block.data === "string" ? { ...block, data: clip(block.data, 40) } : block,
+  );
+  const { isError, _meta, structuredContent } = rest;
+  return stringifyJson(abridge({ isError, content: blocks, structuredContent, _meta }, { left: RECORDED_CHARS }));
+}
+
+function outcomeOf(result: CallToolResult, { cacheAgeMs, networkMs }: AuditRecord): Outcome {
+  const code = errorCodeOf(result);
+  if (code === "outcome-unknown") return "unknown";
+  if (code === "cancelled") return code;
+  if (code) return networkMs === undefined ? "refused" : "error";
+  if (result.isError) return "error";
+  return cacheAgeMs === undefined ? "ok" : "cached";
+}
+
+export function audit({ sink, shape, onRecord, onProblem }: AuditOptions): Stage {
+  async function describeArguments({ args, tool, policy }: Call): Promise<string> {
+    const structuredContent = maskSecrets(tool.source.scrub(args));
+    const shaped = await shape({ content: [], structuredContent }, { redact: policy.redact }).catch(() => undefined);
+    return stringifyJson(
+      shaped ? abridge(shaped.structuredContent, { left: RECORDED_CHARS }) : "withheld: a redaction rule failed",
+    );
+  }
+
+  async function recordAhead(call: Call): Promise<void> {
+    await sink.commit({ ...call.record }).catch((cause: unknown) => {
+      const problem = `A call to ${call.tool.name} was not sent, because its audit record could not be stored (${messageOf(cause)}).`;
+      onProblem(`${problem} Export and clear the activity log, or free some space.`);
+      throw new BridgeError("storage", `${problem} Ask the person to free some space.`, { cause });
+    });
+  }
+
+  return async (call, next) => {
+    const { record } = call;
+    const startedAt = performance.now();
+    record.arguments = await describeArguments(call);
+    onRecord({ ...record });
+    const onFinalArguments = async (final: Call): Promise<void> => {
+      if (!jsonEqual(final.args, call.args)) record.arguments = await describeArguments(final);
+    };
+    const result = await next({ ...call, onFinalArguments, beforeLeaving: record.readOnly ? undefined : recordAhead });
+    const durationMs = performance.now() - startedAt;
+    const ended = {
+      ...record,
+      durationMs,
+      outcome: outcomeOf(result, record),
+      error: errorCodeOf(result),
+      result: describeResult(result),
+    };
+    sink.append(ended);
+    onRecord(ended);
+    call.onRecord?.(ended);
+    return result;
+  };
+}

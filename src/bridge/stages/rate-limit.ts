@@ -1,0 +1,48 @@
+import { BridgeError } from "../../base/errors.ts";
+import type { Stage, ToolSource } from "../call.ts";
+import { DEFAULT_RATE_LIMIT, type RateLimit } from "../policy.ts";
+
+interface Bucket {
+  tokens: number;
+  filledAt: number;
+}
+
+/** A token bucket for each server, and one more for each tool that has a limit of its own. */
+export class RateLimiter {
+  readonly #buckets = new WeakMap<ToolSource, Map<string, Bucket>>();
+  readonly #now: () => number;
+
+  constructor(now: () => number = () => performance.now()) {
+    this.#now = now;
+  }
+
+  readonly stage: Stage = async (call, next) => {
+    const { caller, tool, policy } = call;
+    if (caller !== "person")
+      this.take(tool.source, policy.rateLimit && { name: tool.original.name, limit: policy.rateLimit });
+    return next(call);
+  };
+
+  /** Counts one request to a source, or throws with when to try again. */
+  take(source: ToolSource, tool?: { name: string; limit: RateLimit }): void {
+    const limits = [this.#refill(source, "", source.policy.peek().rateLimit ?? DEFAULT_RATE_LIMIT)];
+    if (tool) limits.push(this.#refill(source, tool.name, tool.limit));
+    const waitMs = Math.max(...limits.map((limit) => limit.waitMs));
+    if (waitMs > 0)
+      throw new BridgeError(
+        "rate-limited",
+        `Too many calls, so this one was not sent. Try again in ${Math.ceil(waitMs / 1000)} s.`,
+      );
+    for (const { bucket } of limits) bucket.tokens--;
+  }
+
+  #refill(source: ToolSource, key: string, { perSecond, burst }: RateLimit): { bucket: Bucket; waitMs: number } {
+    const now = this.#now();
+    const buckets = this.#buckets.get(source) ?? new Map<string, Bucket>();
+    const bucket = buckets.get(key) ?? { tokens: burst, filledAt: now };
+    this.#buckets.set(source, buckets.set(key, bucket));
+    bucket.tokens = Math.min(burst, bucket.tokens + (((now - bucket.filledAt) / 1000) * perSecond || 0));
+    bucket.filledAt = now;
+    return { bucket, waitMs: bucket.tokens >= 1 ? 0 : ((1 - bucket.tokens) / perSecond) * 1000 };
+  }
+}
