@@ -1,0 +1,89 @@
+// The app's state: the runtime, with the person's saved servers, policies and settings applied to it.
+import { effect, signal, untracked, type Signal } from "@preact/signals-core";
+import { jsonEqual, valueAt, withValueAt } from "../base/json.ts";
+import type { ToolSource } from "../bridge/call.ts";
+import type { Policy, ServerPolicy } from "../bridge/policy.ts";
+import { addGangwayTools } from "../webmcp/gangway-tools.ts";
+import type { Launcher } from "./launcher.ts";
+import { createRuntime, type Runtime, type RuntimeOptions } from "./runtime.ts";
+import { Servers } from "./servers.ts";
+import { stored, type Stored } from "./stored.ts";
+import { WireLog } from "./wire-log.ts";
+
+export interface Settings {
+  paused?: boolean;
+  compact?: boolean;
+  mirrorWireLog?: boolean;
+  auditEndpoint?: string;
+}
+
+export interface App extends Runtime {
+  launcher: Launcher | undefined;
+  servers: Servers;
+  wire: WireLog;
+  settings: Stored<Settings>;
+  /** What the person must be told of, until they dismiss it. */
+  problems: Signal<readonly string[]>;
+  reportProblem: (message: string) => void;
+  /** Sets one part of a source's policy, or of one of its tools'. `undefined` unsets it. */
+  setPolicy<K extends keyof Policy>(source: ToolSource, toolName: string | undefined, key: K, value: Policy[K]): void;
+}
+
+export type AppOptions = Pick<RuntimeOptions, "askConsent" | "askSignIn" | "elicit" | "clientMetadataUrl"> & {
+  launcher?: Launcher;
+};
+
+const MOST_PROBLEMS = 4;
+
+export function createApp({ launcher, ...options }: AppOptions): App {
+  const problems = signal<readonly string[]>([]);
+  const reportProblem = (message: string): void => {
+    if (!problems.peek().includes(message)) problems.value = [...problems.peek(), message].slice(-MOST_PROBLEMS);
+  };
+  const wire = new WireLog();
+  const lifetime = new AbortController().signal;
+  const runtime = createRuntime({
+    ...options,
+    signal: lifetime,
+    storageName: "gangway",
+    register: true,
+    onProblem: reportProblem,
+    onWire: (server, entry) => wire.note(server, entry),
+  });
+  const { bridge } = runtime;
+
+  const settings = stored<Settings>("gangway:settings", {}, reportProblem);
+  settings.current.subscribe(({ paused = false, compact = false, auditEndpoint }) => {
+    bridge.setPaused(paused);
+    runtime.compact.value = compact;
+    runtime.auditEndpoint.value = auditEndpoint;
+  });
+
+  // Policies outlast a server's removal, so that its redaction rules still hold if it is added again.
+  const policies = stored<Record<string, ServerPolicy>>("gangway:policies", {}, reportProblem);
+  effect(() => {
+    const all = policies.current.value;
+    for (const { id, policy } of bridge.catalogue.sources.value) {
+      const saved = (valueAt(all, [id]) ?? {}) as ServerPolicy;
+      if (!jsonEqual(saved, policy.peek())) untracked(() => (policy.value = saved));
+    }
+  });
+  const setPolicy: App["setPolicy"] = ({ id }, toolName, key, value) =>
+    policies.update(
+      (all) => withValueAt(all, toolName === undefined ? [id, key] : [id, "tools", toolName, key], value) as typeof all,
+    );
+
+  const servers = new Servers(bridge, launcher, reportProblem);
+  addGangwayTools(bridge);
+  launcher?.onStderr((url, line) => {
+    const server = bridge.servers.peek().find(({ id }) => id === url);
+    if (server) wire.note(server, { direction: "in", startedAt: Date.now() }, line);
+  }, lifetime);
+  addEventListener("online", () =>
+    bridge.servers
+      .peek()
+      .forEach(({ connection }) => connection.state.peek().status === "reconnecting" && connection.connect()),
+  );
+
+  return { ...runtime, launcher, servers, wire, settings, problems, reportProblem, setPolicy };
+}

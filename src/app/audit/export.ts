@@ -1,0 +1,50 @@
+// The audit log as JSON lines and as CSV.
+import type { AuditRecord } from "../../bridge/call.ts";
+import type { AuditStore } from "./store.ts";
+
+const EXPORT_PAGE = 500;
+
+/** A spreadsheet runs a cell that starts with one of these as a formula, unless an apostrophe comes first. */
+export function csvCell(value: string | number | undefined): string {
+  const text = String(value ?? "");
+  return `"${(/^\s*[=+\-@＝＋－＠]|^[\t\r\n]/.test(text) ? `'${text}` : text).replaceAll('"', '""')}"`;
+}
+
+const CSV_COLUMNS = [
+  "time",
+  "caller",
+  "server",
+  "serverUrl",
+  "tool",
+  "arguments",
+  "decision",
+  "outcome",
+  "error",
+  "durationMs",
+  "result",
+] as const;
+
+/** One line of JSON. The arguments and the result are JSON already, and go in as they are, with all their digits. */
+export function toJsonLine({ arguments: args, result, ...record }: AuditRecord): string {
+  const head = JSON.stringify({ version: 1, ...record, time: new Date(record.time).toISOString() });
+  return `${head.slice(0, -1)},"arguments":${args}${result ? `,"result":${result}` : ""}}\n`;
+}
+
+function toCsvLine(record: AuditRecord): string {
+  return `${CSV_COLUMNS.map((column) => csvCell(column === "time" ? new Date(record.time).toISOString() : record[column])).join(",")}\r\n`;
+}
+
+/** The whole log, oldest first. */
+export async function exportRecords(store: AuditStore, format: "jsonl" | "csv"): Promise<Blob> {
+  await store.flush();
+  // The byte order mark is how Excel knows UTF-8.
+  const parts = [new Blob(format === "csv" ? [`\ufeff${CSV_COLUMNS.join(",")}\r\n`] : [])];
+  for (let after: string | undefined = ""; after !== undefined;) {
+    const page: AuditRecord[] = await (
+      await store.db.open()
+    ).getAll("records", IDBKeyRange.lowerBound(after, true), EXPORT_PAGE);
+    parts.push(new Blob([page.map(format === "csv" ? toCsvLine : toJsonLine).join("")]));
+    after = page.at(-1)?.id;
+  }
+  return new Blob(parts, { type: format === "csv" ? "text/csv" : "application/x-ndjson" });
+}

@@ -1,0 +1,61 @@
+// Sends audit records to an endpoint that the person or the site names, at least once each.
+import { deferred, abortable, sleep } from "../../base/async.ts";
+import { messageOf } from "../../base/errors.ts";
+import { backoffMs } from "../../mcp/change-stream.ts";
+import { toJsonLine } from "./export.ts";
+import type { AuditStore } from "./store.ts";
+
+const BATCH = 100;
+const TIMEOUT_MS = 30_000;
+
+/** Says whether there was anything to send. */
+async function sendBatch(store: AuditStore, endpoint: string, signal: AbortSignal): Promise<boolean> {
+  const db = await store.db.open();
+  const ids = await db.getAllKeys("outbox", null, BATCH);
+  if (ids.length === 0) return false;
+  const records = await Promise.all(ids.map((id) => db.get("records", id)));
+  const body = records.map((record) => (record ? toJsonLine(record) : "")).join("");
+  const headers = { "content-type": "application/x-ndjson" };
+  const response = await fetch(endpoint, {
+    method: "POST",
+    headers,
+    body,
+    signal: AbortSignal.any([signal, AbortSignal.timeout(TIMEOUT_MS)]),
+  });
+  if (!response.ok) throw new Error(`it answered HTTP ${response.status}`);
+
+  // A call that ended while its first record was on the way stays queued, to be sent again with its outcome.
+  const transaction = db.transaction(["records", "outbox"], "readwrite");
+  for (const [index, id] of ids.entries()) {
+    const now = await transaction.objectStore("records").get(id);
+    if (now?.durationMs === records[index]?.durationMs) void transaction.objectStore("outbox").delete(id);
+  }
+  await transaction.done;
+  return true;
+}
+
+/** Runs until the signal aborts. `onStatus` gets the reason while sending fails, and `undefined` once it works. */
+export async function uploadRecords(
+  store: AuditStore,
+  endpoint: string,
+  onStatus: (failure?: string) => void,
+  signal: AbortSignal,
+): Promise<void> {
+  for (let failures = 0; !signal.aborted;) {
+    const queued = deferred();
+    store.onQueued = queued.resolve;
+    try {
+      // One tab at a time, so that two do not send the same batch.
+      const sent = await navigator.locks.request(`${store.name}:upload`, { signal }, () =>
+        sendBatch(store, endpoint, signal),
+      );
+      failures = 0;
+      onStatus();
+      if (!sent) await abortable(queued.promise, signal);
+    } catch (error) {
+      if (signal.aborted) return;
+      onStatus(error instanceof TypeError ? "it is unreachable, or closed to this page by CORS" : messageOf(error));
+      await sleep(backoffMs(failures++), signal).catch(() => {});
+    }
+  }
+}

@@ -1,0 +1,93 @@
+// A bridge with the browser's parts in place: workers, storage, other tabs and WebMCP. The app and the library both run on this.
+import { effect, signal, type ReadonlySignal, type Signal } from "@preact/signals-core";
+import { Bridge, type BridgeParts } from "../bridge/bridge.ts";
+import type { AuditRecord } from "../bridge/call.ts";
+import { createShaper } from "../bridge/stages/redact.ts";
+import { createValidator } from "../schema/validator.ts";
+import { compactTools } from "../webmcp/compact.ts";
+import { Registrar, type ModelContext } from "../webmcp/registrar.ts";
+import { agentSurface, type AgentTool } from "../webmcp/surface.ts";
+import { AuditStore } from "./audit/store.ts";
+import { grantStore } from "./grant-store.ts";
+
+export interface RuntimeOptions extends Omit<
+  BridgeParts,
+  "validator" | "shape" | "grantStorage" | "auditSink" | "onRecord" | "onWrite"
+> {
+  /** Begins the names of its databases and channels. */
+  storageName: string;
+  register: boolean;
+}
+
+export interface Runtime {
+  bridge: Bridge;
+  audit: AuditStore;
+  registrar: Registrar;
+  /** Exactly what agents see, with or without WebMCP. */
+  surface: ReadonlySignal<readonly AgentTool[]>;
+  compact: Signal<boolean>;
+  auditEndpoint: Signal<string | undefined>;
+  /** Why the audit endpoint is not taking records. */
+  uploadFailure: ReadonlySignal<string | undefined>;
+  /** This tab's calls that have not ended, by id. */
+  running: ReadonlyMap<string, AuditRecord>;
+  /** Each is told when a call starts and when it ends. */
+  recordListeners: Set<(record: AuditRecord) => void>;
+}
+
+export function createRuntime(options: RuntimeOptions): Runtime {
+  const { signal: closed, storageName, onProblem } = options;
+  const audit = new AuditStore(`${storageName}-audit`, onProblem, closed);
+  const writes = new BroadcastChannel(`${storageName}-writes`);
+  const running = new Map<string, AuditRecord>();
+  const recordListeners: Runtime["recordListeners"] = new Set();
+  const bridge = new Bridge({
+    ...options,
+    // Written out whole, as this is the form that bundlers recognise.
+    validator: createValidator(
+      () => new Worker(new URL("./validator-worker.js", import.meta.url), { type: "module" }),
+      closed,
+    ),
+    shape: createShaper(() => new Worker(new URL("./shaping-worker.js", import.meta.url), { type: "module" }), closed),
+    grantStorage: grantStore(`${storageName}-grants`, closed),
+    auditSink: audit,
+    onWrite: ({ id }) => closed.aborted || writes.postMessage(id),
+    onRecord: (record) => {
+      if (record.durationMs === undefined) running.set(record.id, record);
+      else running.delete(record.id);
+      for (const listener of recordListeners) listener(record);
+    },
+  });
+  // A write from another tab makes this tab's cached reads just as old.
+  writes.onmessage = ({ data }): void =>
+    bridge.servers.peek().forEach((server) => server.id === data && bridge.cache.clear(server));
+
+  const auditEndpoint = signal<string | undefined>();
+  const uploadFailure = signal<string | undefined>();
+  const stopUploading = effect(() => {
+    const endpoint = auditEndpoint.value;
+    if (!endpoint) return;
+    const uploading = new AbortController();
+    // Set at once, so that no record slips past the queue while the code loads.
+    audit.onQueued = (): void => {};
+    void import("./audit/upload.ts").then(({ uploadRecords }) =>
+      uploadRecords(audit, endpoint, (failure) => (uploadFailure.value = failure), uploading.signal),
+    );
+    return () => {
+      uploading.abort();
+      audit.onQueued = undefined;
+      uploadFailure.value = undefined;
+    };
+  });
+  closed.addEventListener("abort", () => {
+    stopUploading();
+    writes.close();
+  });
+
+  const compact = signal(false);
+  const standIns = compactTools(bridge);
+  const surface = agentSurface(bridge, () => (compact.value ? standIns : undefined));
+  const context = options.register ? (Reflect.get(document, "modelContext") as ModelContext | undefined) : undefined;
+  const registrar = new Registrar(context, surface, closed);
+  return { bridge, audit, registrar, surface, compact, auditEndpoint, uploadFailure, running, recordListeners };
+}

@@ -1,0 +1,145 @@
+// The saved servers. The stored list is the truth, and the bridge follows it, in every tab.
+import { effect, untracked } from "@preact/signals-core";
+import { BridgeError } from "../base/errors.ts";
+import { toAlias } from "../base/names.ts";
+import type { Fetch } from "../base/protocol.ts";
+import { readTypedUrl } from "../base/url.ts";
+import type { Bridge } from "../bridge/bridge.ts";
+import type { RemoteServer, ServerOptions } from "../bridge/remote-server.ts";
+import type { Launcher } from "./launcher.ts";
+import { forgetSnapshot, keepSnapshot } from "./snapshots.ts";
+import { stored, type Stored } from "./stored.ts";
+
+/** No request ever goes there: the demo server runs in the page. */
+export const DEMO_URL = "https://demo.gangway.invalid/mcp";
+
+export interface SavedServer extends Pick<ServerOptions, "alias" | "pinnedVersion" | "remembered"> {
+  url: string;
+  /** The person disconnected it, so it stays so on the next visit. */
+  off?: boolean;
+}
+
+export interface NewServer {
+  url: string;
+  name?: string;
+  headers?: Record<string, string>;
+}
+
+const demoFetch: Fetch = async (url, init) => (await import("./demo/server.ts")).demoFetch(url, init);
+
+export function isStdio(url: string): boolean {
+  return url.startsWith(`${location.origin}/stdio/`);
+}
+
+export class Servers {
+  readonly #bridge: Bridge;
+  readonly #launcher: Launcher | undefined;
+  readonly #saved: Stored<SavedServer[]>;
+  readonly #running = new Map<string, { server: RemoteServer; stop: (() => void)[] }>();
+  /** Credentials to set before a server's first request. They are never part of the saved list. */
+  readonly #headers = new Map<string, NewServer["headers"]>();
+  #started = false;
+
+  constructor(bridge: Bridge, launcher: Launcher | undefined, onProblem: (message: string) => void) {
+    this.#bridge = bridge;
+    this.#launcher = launcher;
+    this.#saved = stored<SavedServer[]>("gangway:servers", [], onProblem);
+    // A stdio server exists only for the launch that names it.
+    const named = (url: string): boolean =>
+      !isStdio(url) || !launcher || launcher.servers.some((server) => server.url === url);
+    for (const server of launcher?.servers ?? []) this.#save(server);
+    effect(() => {
+      const saved = this.#saved.current.value.filter((entry) => URL.canParse(entry?.url) && named(entry.url));
+      untracked(() => this.#follow(saved));
+    });
+    this.#started = true;
+  }
+
+  /** Saves a server and starts to connect. One that is already saved is tried again unless it is connected. */
+  add(added: NewServer): RemoteServer {
+    const url = readTypedUrl(added.url);
+    const existing = this.#running.get(url)?.server;
+    const status = existing?.connection.state.peek().status;
+    this.#save({ ...added, url });
+    if (existing && added.headers) existing.auth.setCredentials({ headers: added.headers });
+    if (existing && status !== "ready" && status !== "disconnected") void existing.connection.connect();
+    const server = this.#running.get(url)?.server;
+    if (!server)
+      throw new BridgeError(
+        "bad-url",
+        "That stdio server is not part of this launch. Name its command when you start gangway.",
+      );
+    return server;
+  }
+
+  /** Follows a server that was given without its path to where it does answer. */
+  async settle(server: RemoteServer): Promise<RemoteServer> {
+    await server.connection.settled();
+    const url = await this.#bridge.findEndpoint(server);
+    if (!url || !this.#running.has(server.id)) return server;
+    const found = this.add({ url });
+    this.remove(server);
+    return this.settle(found);
+  }
+
+  update({ id }: RemoteServer, change: Partial<SavedServer>): void {
+    this.#saved.update((all) => all.map((entry) => (entry.url === id ? { ...entry, ...change } : entry)));
+  }
+
+  /** Removes it with its credentials, grants and remembered lists. */
+  remove(server: RemoteServer): void {
+    this.#saved.update((all) => all.filter(({ url }) => url !== server.id));
+    void server.auth.forget();
+    forgetSnapshot(server.id);
+    this.#bridge.grants.revoke(({ sourceId }) => sourceId === server.id).catch(() => {});
+  }
+
+  #save({ url, name, headers }: NewServer): void {
+    if (headers) this.#headers.set(url, headers);
+    this.#saved.update((all) =>
+      all.some((entry) => entry.url === url)
+        ? all.map((entry) => (entry.url === url ? { ...entry, off: undefined } : entry))
+        : [...all, { url, alias: name && toAlias(name) }],
+    );
+  }
+
+  #follow(saved: SavedServer[]): void {
+    for (const [url, { server, stop }] of this.#running) {
+      if (saved.some((entry) => entry.url === url)) continue;
+      this.#running.delete(url);
+      stop.forEach((end) => end());
+      this.#bridge.remove(server);
+    }
+    for (const entry of saved) {
+      const server = this.#running.get(entry.url)?.server ?? this.#start(entry);
+      const { connection, pinnedVersion } = server;
+      const repinned = pinnedVersion.peek() !== entry.pinnedVersion;
+      pinnedVersion.value = entry.pinnedVersion;
+      if (entry.alias) server.alias.value = this.#bridge.freeAlias(entry.alias, server);
+      if (entry.off) connection.disconnect();
+      else if (repinned || connection.state.peek().status === "disconnected") void connection.connect();
+    }
+  }
+
+  #start({ url, alias, pinnedVersion, remembered }: SavedServer): RemoteServer {
+    const route =
+      url === DEMO_URL ? { fetch: demoFetch } : { relay: this.#launcher?.relayFor(url), stdio: isStdio(url) };
+    const server = this.#bridge.addServer(url, { alias, pinnedVersion, remembered, ...route });
+    const headers = this.#headers.get(url);
+    this.#headers.delete(url);
+    if (headers) server.auth.setCredentials({ headers });
+    const rememberDialect = server.connection.state.subscribe(({ status }) => {
+      const { era, omitVersionHeader } = server.connection.info.peek() ?? {};
+      if (status !== "ready" || !era) return;
+      // After this change has been seen through, by when the bridge has named the server.
+      queueMicrotask(() =>
+        this.update(server, {
+          alias: server.alias.peek(),
+          remembered: { era, omitVersionHeader, relayed: server.relayed.peek() },
+        }),
+      );
+    });
+    this.#running.set(url, { server, stop: [rememberDialect, keepSnapshot(server, !this.#started)] });
+    return server;
+  }
+}

@@ -1,0 +1,47 @@
+// Each server's lists as they were last seen, so that a return visit paints them before any request.
+import { effect } from "@preact/signals-core";
+import type { DBSchema } from "idb";
+import { parseJson, stringifyJson } from "../base/json.ts";
+import type { RemoteServer } from "../bridge/remote-server.ts";
+import type { Snapshot } from "../mcp/connection.ts";
+import { database } from "./database.ts";
+
+const SAVE_AFTER_MS = 400;
+
+interface Schema extends DBSchema {
+  /** JSON by server URL. Text is several times quicker to store than thousands of objects. */
+  lists: { key: string; value: string };
+}
+
+const db = database<Schema>("gangway-lists", [(fresh) => fresh.createObjectStore("lists")]);
+
+// A snapshot only saves a wait, so one that cannot be read or written is done without.
+const doWithout = (): void => {};
+
+export function forgetSnapshot(url: string): void {
+  db.open()
+    .then((open) => open.delete("lists", url))
+    .catch(doWithout);
+}
+
+/** Restores a server's lists, and keeps saving them until the returned function is called. */
+export function keepSnapshot(server: RemoteServer, restore: boolean): () => void {
+  const { id, connection } = server;
+  const load = async (): Promise<void> => {
+    const text = await (await db.open()).get("lists", id);
+    if (text && connection.lists.tools.items.peek().length === 0) connection.restore(parseJson(text) as Snapshot);
+  };
+  if (restore) load().catch(doWithout);
+  let wasLive = false;
+  return effect(() => {
+    const snapshot = connection.snapshot();
+    // Signing out empties the lists, which were that person's.
+    if (wasLive && !snapshot.info) forgetSnapshot(id);
+    wasLive ||= connection.live.value;
+    if (!connection.live.value) return;
+    const save = async (): Promise<unknown> =>
+      (await db.open()).put("lists", server.scrub(stringifyJson(snapshot)), id);
+    const timer = setTimeout(() => save().catch(doWithout), SAVE_AFTER_MS);
+    return () => clearTimeout(timer);
+  });
+}

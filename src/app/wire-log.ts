@@ -1,0 +1,68 @@
+// This tab's recent messages, server log lines and stderr, in memory and within bounds.
+import { signal } from "@preact/signals-core";
+import { jsonEqual, jsonSize } from "../base/json.ts";
+import type { RemoteServer } from "../bridge/remote-server.ts";
+import type { WireEntry } from "../mcp/wire.ts";
+
+export const WIRE_LOG_ROWS = 2000;
+const WIRE_LOG_BYTES = 32_000_000;
+const LARGE_BYTES = 200_000;
+/** Views are told at most this often, so that a burst of calls does not pay for a repaint each. */
+const ANNOUNCE_MS = 50;
+
+export interface WireRow {
+  id: number;
+  server: RemoteServer;
+  entry: WireEntry;
+  /** For a line that a stdio server wrote to stderr. */
+  stderr?: string;
+  size: number;
+}
+
+export class WireLog {
+  /** A row is replaced by a new object whenever its entry moves on. */
+  readonly rows = signal<readonly WireRow[]>([]);
+  /** Told of each entry as it is noted or completed. */
+  mirror: ((row: WireRow) => void) | undefined;
+  readonly #rows = new Map<WireEntry, WireRow>();
+  #size = 0;
+  #lastId = 0;
+  #timer: ReturnType<typeof setTimeout> | undefined;
+
+  note(server: RemoteServer, entry: WireEntry, stderr?: string): void {
+    const earlier = this.#rows.get(entry);
+    const size = (entry.bytes ?? 0) + jsonSize(entry.direction === "out" ? entry.message : stderr);
+    if (size > LARGE_BYTES) this.#shareResult(entry);
+    const row = { id: earlier?.id ?? ++this.#lastId, server, entry, stderr, size };
+    this.#rows.set(entry, row);
+    this.#size += size - (earlier?.size ?? 0);
+    for (const oldest of this.#rows.values()) {
+      if ((this.#rows.size <= WIRE_LOG_ROWS && this.#size <= WIRE_LOG_BYTES) || oldest === row) break;
+      this.#rows.delete(oldest.entry);
+      this.#size -= oldest.size;
+    }
+    this.mirror?.(row);
+    this.#timer ??= setTimeout(() => this.#announce(), ANNOUNCE_MS);
+  }
+
+  clear(): void {
+    this.#rows.clear();
+    this.#size = 0;
+    this.#announce();
+  }
+
+  /** A long list that is fetched again unchanged is held once. */
+  #shareResult({ message, reply, bytes }: WireEntry): void {
+    if (!reply || !message?.method?.endsWith("/list")) return;
+    const twin = [...this.#rows.keys()].find(
+      (other) => other.reply !== reply && Math.abs(Number(other.bytes) - Number(bytes)) < 10,
+    );
+    if (twin?.reply && jsonEqual(twin.reply.result, reply.result)) reply.result = twin.reply.result;
+  }
+
+  #announce(): void {
+    clearTimeout(this.#timer);
+    this.#timer = undefined;
+    this.rows.value = [...this.#rows.values()];
+  }
+}

@@ -1,0 +1,154 @@
+// The `gangway__…` tools, which give agents the servers' resources and prompts. WebMCP itself has only tools.
+import { effect } from "@preact/signals-core";
+import { BridgeError, toBridgeError } from "../base/errors.ts";
+import { stringifyJson, type JsonObject } from "../base/json.ts";
+import type { CallToolResult } from "../base/protocol.ts";
+import { maskUrl } from "../base/secrets.ts";
+import { OWN_ALIAS, type Bridge } from "../bridge/bridge.ts";
+import { textResult } from "../bridge/call.ts";
+import { LocalTools, type LocalTool } from "../bridge/local-tools.ts";
+import type { RemoteServer } from "../bridge/remote-server.ts";
+import { getPrompt, readResource } from "../mcp/operations.ts";
+
+const PAGE_SIZE = 100;
+
+function page<T>(items: readonly T[], { offset }: JsonObject): JsonObject {
+  const start = Number(offset) || 0;
+  return {
+    items: items.slice(start, start + PAGE_SIZE),
+    nextOffset: start + PAGE_SIZE < items.length ? start + PAGE_SIZE : undefined,
+  };
+}
+
+interface ServerTool {
+  name: string;
+  description: string;
+  properties: JsonObject;
+  required?: string[];
+  run: (server: RemoteServer, args: JsonObject, signal: AbortSignal) => Promise<CallToolResult>;
+}
+
+const offset = { type: "integer", minimum: 0, description: "The nextOffset of the last page." };
+
+const RESOURCE_TOOLS: ServerTool[] = [
+  {
+    name: "list_resources",
+    description: "Lists a server's resources and resource templates.",
+    properties: { offset },
+    async run({ connection }, args) {
+      await connection.refreshStale(1000);
+      const { resources, resourceTemplates } = connection.lists;
+      return textResult(stringifyJson(page([...resourceTemplates.items.peek(), ...resources.items.peek()], args)));
+    },
+  },
+  {
+    name: "read_resource",
+    description: "Reads a server's resource by its URI.",
+    properties: { uri: { type: "string" } },
+    required: ["uri"],
+    async run({ connection }, { uri }, signal) {
+      const { contents } = await readResource(connection, uri as string, { signal });
+      return { content: contents.map((resource) => ({ type: "resource", resource })) };
+    },
+  },
+];
+
+const PROMPT_TOOLS: ServerTool[] = [
+  {
+    name: "list_prompts",
+    description: "Lists a server's prompts and their arguments.",
+    properties: { offset },
+    async run({ connection }, args) {
+      await connection.refreshStale(1000);
+      return textResult(stringifyJson(page(connection.lists.prompts.items.peek(), args)));
+    },
+  },
+  {
+    name: "get_prompt",
+    description: "Gets the messages of a server's prompt.",
+    properties: { name: { type: "string" }, arguments: { type: "object", additionalProperties: { type: "string" } } },
+    required: ["name"],
+    async run({ connection }, args, signal) {
+      const { messages } = await getPrompt(
+        connection,
+        args.name as string,
+        (args.arguments ?? {}) as Record<string, string>,
+        { signal },
+      );
+      return { content: messages.flatMap(({ role, content }) => [{ type: "text", text: `[${role}]` }, content]) };
+    },
+  },
+];
+
+const READ_ONLY = { annotations: { readOnlyHint: true }, untrustedContent: true };
+
+/** The servers are named in the definition, so that "Always allow" does not pass to one that is added later. */
+function overServers(
+  bridge: Bridge,
+  { name, description, properties, required = [], run }: ServerTool,
+  servers: RemoteServer[],
+): LocalTool {
+  const addresses = servers.map(({ alias, id }) => `${alias.value} is ${maskUrl(id)}`).join("; ");
+  const server = { type: "string", enum: servers.map(({ alias }) => alias.value), description: addresses };
+  return {
+    ...READ_ONLY,
+    name,
+    description,
+    inputSchema: { properties: { server, ...properties }, required: ["server", ...required] },
+    async execute(args, { signal }) {
+      const target = servers.find(({ alias }) => alias.peek() === args.server);
+      if (!target) throw new BridgeError("invalid-arguments", `"server" must be one of: ${server.enum.join(", ")}.`);
+      bridge.limiter.take(target);
+      const result = await run(target, args, signal).catch((error: unknown) => ({
+        ...textResult(toBridgeError(error).message),
+        isError: true,
+      }));
+      // What a server gives by this way is under the same rules as what its tools give.
+      return bridge.parts.shape(target.scrub(result), target.policy.peek());
+    },
+  };
+}
+
+export function addGangwayTools(bridge: Bridge): LocalTools {
+  const source = bridge.add(new LocalTools(OWN_ALIAS));
+  const stop = effect(() => {
+    const servers = bridge.servers.value.filter(
+      (server) => bridge.catalogue.isOffered(server) && server.policy.value.consent !== "block",
+    );
+    const listServers: LocalTool = {
+      ...READ_ONLY,
+      name: "list_servers",
+      description:
+        "Lists the connected MCP servers, with each one's instructions and how many tools, prompts and resources it has.",
+      execute: () =>
+        Promise.all(
+          servers.map(async (server) => {
+            const { info, lists } = server.connection;
+            const { implementation, instructions } = info.peek() ?? {};
+            const tools = bridge.tools.peek().filter((tool) => tool.source === server).length;
+            const facts = {
+              server: server.alias.peek(),
+              name: implementation?.name,
+              tools,
+              prompts: lists.prompts.items.peek().length,
+              resources: lists.resources.items.peek().length,
+              instructions,
+            };
+            return (await bridge.parts.shape(server.scrub(textResult(stringifyJson(facts))), server.policy.peek()))
+              .content;
+          }),
+        ).then((blocks) => ({ content: blocks.flat() })),
+    };
+    const offering = (tools: ServerTool[], capability: "resources" | "prompts"): LocalTool[] => {
+      const able = servers.filter(({ connection }) => connection.info.value?.capabilities[capability]);
+      return able.length > 0 ? tools.map((tool) => overServers(bridge, tool, able)) : [];
+    };
+    source.replace(
+      servers.length > 0
+        ? [listServers, ...offering(RESOURCE_TOOLS, "resources"), ...offering(PROMPT_TOOLS, "prompts")]
+        : [],
+    );
+  });
+  bridge.parts.signal.addEventListener("abort", stop);
+  return source;
+}
