@@ -1,0 +1,140 @@
+// A form for a JSON Schema, with a JSON view of the same value.
+import { computed, signal, type ReadonlySignal, type Signal } from "@preact/signals-core";
+import type { JsonObject } from "../../base/json.ts";
+import { describeIssue, type Issue, type Validate, type Verdict } from "../../schema/verdict.ts";
+import { button, segmented } from "../kit/controls.ts";
+import { el, swap, watch, when, type Child } from "../kit/dom.ts";
+import { control, field } from "./field.ts";
+import { asRecord } from "./flatten.ts";
+import { issuesToShow } from "./issues.ts";
+import { jsonEditor } from "./json-editor.ts";
+import { holdsSecret } from "./secrets.ts";
+import { readSchema, type Shape } from "./shape.ts";
+import type { FieldParts, FormContext, Slot } from "./slot.ts";
+import { fits, starterObject } from "./values.ts";
+
+export interface FormOptions {
+  schema: JsonObject;
+  validate: Validate;
+  /** Fills in, and so sends, the defaults of optional properties too. */
+  allDefaults?: boolean;
+  /** Shares the top row with the switch to JSON. */
+  heading?: Child;
+  /** What a schema with no properties shows. */
+  whenEmpty?: string;
+  /** Enter was pressed in a one-line field. */
+  onSubmit?: () => void;
+  /** Adds something under each text control. */
+  below?: FormContext["below"];
+}
+
+export interface Form {
+  element: HTMLElement;
+  shape: Shape;
+  /** What the form would send. Writing to it fills the form in. */
+  value: Signal<JsonObject>;
+  issues: ReadonlySignal<Issue[]>;
+  /** The latest verdict on the value. */
+  verdict: ReadonlySignal<Verdict | undefined>;
+  /** Shows every error, and moves to the first. "unparsed" means that a JSON editor's text is not JSON. */
+  check(): Promise<"ok" | "invalid" | "unparsed">;
+  reset(): void;
+}
+
+export function schemaForm(options: FormOptions): Form {
+  const { schema, validate } = options;
+  const shape = readSchema(schema);
+  const value = signal(starterObject(shape, options.allDefaults));
+  const verdict = signal<Verdict>();
+  const attempted = signal(false);
+  const issues = computed(() => issuesToShow(verdict.value, shape, value.peek(), attempted.value));
+  const form: FormContext = {
+    issues,
+    unparsed: signal(new Set()),
+    field: (slot, child, lead) => field(form, slot, child, lead),
+    submit: () => options.onSubmit?.(),
+    below: options.below,
+  };
+
+  async function judge(current: JsonObject): Promise<Verdict> {
+    const result = await validate(schema, current);
+    if (value.peek() === current) verdict.value = result;
+    return result;
+  }
+  watch(() => void judge(value.value));
+
+  function pointAtError(): void {
+    const first = element.querySelector<HTMLElement>('[aria-invalid="true"]');
+    for (let fold = first?.closest("details"); fold; fold = fold.parentElement?.closest("details")) fold.open = true;
+    if (first) first.focus();
+    else element.querySelector(".field-error:not([hidden])")?.scrollIntoView({ block: "nearest" });
+  }
+
+  async function check(): Promise<"ok" | "invalid" | "unparsed"> {
+    attempted.value = true;
+    const unparsed = form.unparsed.value.size > 0;
+    if (!unparsed && (await judge(value.value)).status !== "invalid") return "ok";
+    pointAtError();
+    return unparsed ? "unparsed" : "invalid";
+  }
+
+  const mode = signal<"Form" | "JSON">("Form");
+  // The view waits to follow the switch while leaving it would throw away text that does not parse yet.
+  const view = signal(mode.value);
+  watch(() => {
+    const wanted = fits(shape, value.value) ? mode.value : "JSON";
+    if (wanted !== view.peek() && form.unparsed.peek().size > 0) pointAtError();
+    else view.value = wanted;
+    mode.value = view.peek();
+  });
+
+  const revealed = signal(false);
+  const slot: Slot = {
+    path: () => [],
+    value,
+    set: (next) => (value.value = asRecord(next)),
+    required: true,
+    secret: () => false,
+  };
+  const attributes = { "aria-label": "Whole value as JSON", "aria-invalid": () => issues.value.length > 0 };
+  const parts: FieldParts = { form, slot, shape, attributes, revealed: () => revealed.value };
+  const takesNothing = (): boolean => shape.kind === "object" && shape.properties.size === 0 && !shape.open;
+  const ownErrors = (): string =>
+    issues.value
+      .filter(({ path }) => path.length === 0 || view.value === "JSON" || shape.kind === "json")
+      .map(describeIssue)
+      .join("\n");
+  const element = el(
+    "div",
+    { class: "stack schema-form" },
+    el(
+      "div",
+      { class: "row" },
+      el("div", { class: "row grow" }, options.heading),
+      when(
+        () => view.value === "JSON" && holdsSecret(shape, value.value),
+        () =>
+          button(
+            () => (revealed.value ? "Hide secrets" : "Show secrets"),
+            () => (revealed.value = !revealed.value),
+            { class: "small quiet" },
+          ),
+      ),
+      segmented("Edit as", ["Form", "JSON"], mode),
+    ),
+    swap(
+      () => view.value,
+      (shown) =>
+        shown === "JSON"
+          ? jsonEditor(parts)
+          : [takesNothing() && el("p", { class: "soft" }, options.whenEmpty), control(parts)],
+    ),
+    el("p", { class: "field-error", hidden: () => !ownErrors() }, ownErrors),
+  );
+
+  function reset(): void {
+    attempted.value = false;
+    value.value = starterObject(shape, options.allDefaults);
+  }
+  return { element, shape, value, issues, verdict, check, reset };
+}

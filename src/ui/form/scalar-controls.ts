@@ -1,0 +1,107 @@
+// Controls for text, numbers and choices.
+import { stringifyJson } from "../../base/json.ts";
+import { clip, words } from "../../base/text.ts";
+import { checkbox } from "../kit/controls.ts";
+import { el, swap, watch } from "../kit/dom.ts";
+import { asList } from "./flatten.ts";
+import type { Choice, Shape, ShapeOf } from "./shape.ts";
+import { nameOf, type FieldParts } from "./slot.ts";
+import { choiceIndex, readNumber, sameJson } from "./values.ts";
+
+const PROSE_NAME = /(?:^| )(?:body|content|contents|code|script|sql|description|markdown|html|function|patch|yaml)$/;
+
+const FORMAT_EXAMPLES = new Map<unknown, string>([
+  ["date", "2030-12-31"],
+  ["date-time", "2030-12-31T09:30:00Z"],
+  ["time", "09:30:00Z"],
+  ["email", "name@example.com"],
+  ["uri", "https://example.com"],
+]);
+
+const plain = (value: unknown): string => clip(typeof value === "string" && value ? value : stringifyJson(value), 120);
+
+/** What an empty control says, so that unset, null and empty can be told apart. */
+export function placeholderFor({ schema }: Shape, value: unknown): string {
+  if (value === null) return "null";
+  if (value !== undefined) return '"" (empty)';
+  if (schema.default !== undefined && schema.default !== null) return `Default: ${plain(schema.default)}`;
+  const example = asList(schema.examples)[0] ?? FORMAT_EXAMPLES.get(schema.format);
+  return example === undefined ? "" : `Such as ${plain(example)}`;
+}
+
+export function typedControl(parts: FieldParts<ShapeOf<"text" | "number">>): HTMLElement {
+  const { form, slot, shape, attributes } = parts;
+  const read = (text: string): unknown => (text === "" ? undefined : shape.kind === "text" ? text : readNumber(text));
+  const prose = shape.kind === "text" && PROSE_NAME.test(words(nameOf(slot)).join(" "));
+
+  function build(masked: boolean): HTMLElement {
+    // Text goes in a textarea, however short: an input would drop the line breaks of what is pasted.
+    const control =
+      shape.kind === "text" && !masked
+        ? el("textarea", { rows: 1, class: prose ? "prose" : undefined, ...attributes })
+        : el("input", { type: masked ? "password" : "text", class: shape.kind, ...attributes });
+    Object.assign(control, { spellcheck: false, autocapitalize: "off", autocomplete: masked ? "new-password" : "off" });
+    const element: HTMLElement = control;
+    element.oninput = (): void => slot.set(read(control.value));
+    element.onkeydown = (event): void => {
+      const modified = event.shiftKey || event.ctrlKey || event.metaKey || event.isComposing;
+      if (event.key !== "Enter" || modified || (!masked && (prose || control.value.includes("\n")))) return;
+      event.preventDefault();
+      form.submit();
+    };
+    element.onpaste = (event): void => {
+      const text = event.clipboardData?.getData("text") ?? "";
+      if (!masked || !text.trim().includes("\n")) return;
+      // A private key has several lines, and a password input would join them.
+      event.preventDefault();
+      slot.set(text);
+    };
+    watch(() => {
+      const value = slot.value.value;
+      control.placeholder = shape.kind === "number" && value === "" ? "" : placeholderFor(shape, value);
+      // What was typed stays as typed: "1." is on its way to "1.5".
+      if (read(control.value) !== value) control.value = `${(value ?? "") as string}`;
+    });
+    return el("div", { class: "field-control" }, control, form.below?.(slot, control));
+  }
+  return swap(() => slot.secret() && !parts.revealed(), build);
+}
+
+function choiceLabels(choices: Choice[]): string[] {
+  const mixed = new Set(choices.filter(({ value }) => value !== null).map(({ value }) => typeof value)).size > 1;
+  return choices.map(({ value, title }) => {
+    const text = mixed ? clip(stringifyJson(value), 120) : plain(value);
+    return title && title !== text ? `${clip(title, 120)} (${text})` : text;
+  });
+}
+
+/** Choices go by their place in the list, so 1 and "1" stay apart. */
+export function choiceControl({ slot, shape, attributes }: FieldParts<ShapeOf<"choice">>): HTMLElement {
+  const lacksNull = (): boolean => slot.value.value === null && choiceIndex(shape.choices, null) < 0;
+  return swap(lacksNull, (addNull) => {
+    const choices = addNull ? [...shape.choices, { value: null }] : shape.choices;
+    const preset = shape.schema.default ?? undefined;
+    const unset = preset === undefined ? "Not set" : `Not set (default: ${plain(preset)})`;
+    const control: HTMLSelectElement = el(
+      "select",
+      { ...attributes, onchange: () => slot.set(choices[control.selectedIndex - 1]?.value) },
+      el("option", { value: "", hidden: slot.row !== undefined }, unset),
+      choiceLabels(choices).map((label, index) => el("option", { value: plain(choices[index]!.value) }, label)),
+    );
+    watch(() => void (control.selectedIndex = choiceIndex(choices, slot.value.value) + 1));
+    return control;
+  });
+}
+
+export function checklistControl({ slot, shape }: FieldParts<ShapeOf<"checklist">>): HTMLElement {
+  const boxes = choiceLabels(shape.choices).map((label, index) => {
+    const { value } = shape.choices[index]!;
+    const others = (): unknown[] => asList(slot.value.value).filter((item) => !sameJson(item, value));
+    const toggle = (checked: boolean): void => {
+      const items = checked ? [...others(), value] : others();
+      slot.set(items.length > 0 || slot.required ? items : undefined);
+    };
+    return checkbox(label, () => others().length < asList(slot.value.value).length, toggle);
+  });
+  return el("div", { class: "row field-checklist" }, boxes);
+}

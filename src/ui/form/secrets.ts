@@ -1,0 +1,56 @@
+// Which of a form's values are secrets, by name or by the schema's word, and how they are kept from view and from disk.
+import { isRecord, type Path } from "../../base/json.ts";
+import { looksSecret, MASK } from "../../base/secrets.ts";
+import { childShape, type Shape } from "./shape.ts";
+import { fits, shapeFor } from "./values.ts";
+
+export const markedSecret = ({ schema }: Shape): boolean => schema.format === "password" || schema.writeOnly === true;
+
+/** A copy of the value with each secret replaced. Where `replace` gives `undefined`, the secret is left out. */
+export function mapSecrets(
+  shape: Shape | undefined,
+  value: unknown,
+  replace: (secret: unknown, path: Path) => unknown,
+  inherited = false,
+  path: Path = [],
+): unknown {
+  const own = shape && shapeFor(shape, value);
+  const secret = inherited || (shape !== undefined && markedSecret(shape));
+  const child = (key: string | number, item: unknown, named: boolean): unknown =>
+    mapSecrets(own && childShape(own, key), item, replace, secret || named, [...path, key]);
+  const listed = own?.kind === "choice" || own?.kind === "checklist";
+  if (listed && fits(own, value)) return value;
+  if (Array.isArray(value))
+    return value.map((item, index) => child(index, item, false)).filter((item) => item !== undefined);
+  if (isRecord(value)) {
+    // Headers and variables often come as pairs: { name: "Authorization", value: "…" }.
+    const label = value.name ?? value.key;
+    const isSecret = (key: string): boolean => looksSecret(key === "value" && typeof label === "string" ? label : key);
+    const entries = Object.entries(value).map(([key, item]) => [key, child(key, item, isSecret(key))]);
+    return Object.fromEntries(entries.filter(([, item]) => item !== undefined));
+  }
+  const tellsNothing = value === undefined || value === null || value === "" || typeof value === "boolean";
+  return secret && !tellsNothing ? replace(value, path) : value;
+}
+
+export function holdsSecret(shape: Shape, value: unknown): boolean {
+  let found = false;
+  mapSecrets(shape, value, () => (found = true));
+  return found;
+}
+
+/** For a JSON editor. Each secret gets a mask of its own, so it finds its way back wherever the mask is moved. */
+export function createMasks(): { hide: (secret: unknown) => string; restore: (value: unknown) => unknown } {
+  const secrets = new Map<string, unknown>();
+  const hide = (secret: unknown): string => {
+    const mask = MASK + (secrets.size === 0 ? "" : secrets.size + 1);
+    secrets.set(mask, secret);
+    return mask;
+  };
+  const restore = (value: unknown): unknown => {
+    if (Array.isArray(value)) return value.map(restore);
+    if (isRecord(value)) return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, restore(item)]));
+    return typeof value === "string" ? (secrets.get(value) ?? value) : value;
+  };
+  return { hide, restore };
+}

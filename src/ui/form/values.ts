@@ -1,0 +1,150 @@
+// A form's state is the JSON value that it would send, with `undefined` for what is not set. These are its rules.
+import { canonicalJson, isRecord, valueAt, type JsonObject } from "../../base/json.ts";
+import { childShape, type Choice, type Shape } from "./shape.ts";
+
+/** A longer list or map is edited as JSON. */
+const MAX_ROWS = 100;
+const MAX_STARTER_VALUES = 200;
+
+export const sameJson = (a: unknown, b: unknown): boolean => a === b || canonicalJson(a) === canonicalJson(b);
+
+export const choiceIndex = (choices: Choice[], value: unknown): number =>
+  choices.findIndex((choice) => sameJson(choice.value, value));
+
+/**
+ * The number that a person typed, or else their text as it is, which the validator then flags.
+ * A comma is never guessed at: 1,234 is a different number in different countries.
+ */
+export function readNumber(typed: string): number | bigint | string {
+  const text = typed
+    .normalize("NFKC")
+    .replace(/\p{Cf}/gu, "")
+    .replace("−", "-")
+    .trim();
+  const [, sign, digits] = /^([+-]?)0*(\d+)(?:\.0*)?$/.exec(text) ?? [];
+  if (digits) {
+    const integer = BigInt(sign + digits);
+    return Number.isSafeInteger(Number(integer)) ? Number(integer) : integer;
+  }
+  const number = /^[+-]?(?:\d+\.?|\d*\.\d+)(?:e[+-]?\d+)?$/i.test(text) ? Number(text) : NaN;
+  return Number.isFinite(number) ? number : typed;
+}
+
+/** A copy with one property set, in its place, or taken out. */
+export function withProperty(object: unknown, key: string, value: unknown): JsonObject {
+  const copy = { ...(isRecord(object) && object), [key]: value };
+  if (value === undefined) delete copy[key];
+  return copy;
+}
+
+export function withRenamedKey(object: JsonObject, from: string, to: string): JsonObject {
+  return Object.fromEntries(Object.entries(object).map(([key, value]) => [key === from ? to : key, value]));
+}
+
+/** Whether this shape's field can show the value faithfully. One that cannot gives way to a JSON editor. */
+export function fits(shape: Shape, value: unknown): boolean {
+  if (value === undefined || value === null) return true;
+  switch (shape.kind) {
+    case "text":
+      return typeof value === "string";
+    case "number":
+      return typeof value === "string" ? readNumber(value) === value : /^(?:number|bigint)$/.test(typeof value);
+    case "choice":
+      return choiceIndex(shape.choices, value) >= 0;
+    case "checklist":
+      return (
+        Array.isArray(value) &&
+        new Set(value.map((item) => choiceIndex(shape.choices, item))).add(-1).size === value.length + 1
+      );
+    case "list":
+      return Array.isArray(value) && value.length <= MAX_ROWS;
+    case "object":
+      return isRecord(value) && Object.keys(value).length <= shape.properties.size + MAX_ROWS;
+    case "union":
+      return shape.variants.some((variant) => fits(variant, value));
+    case "json":
+      return true;
+  }
+}
+
+/** How well a value that fits matches a variant. A discriminating constant outweighs all else. */
+function score(shape: Shape, value: unknown, depth = 0): number {
+  if (!fits(shape, value)) return -Infinity;
+  if (shape.kind === "json" || (shape.kind === "number" && typeof value === "string")) return -500;
+  if (shape.kind === "list" && Array.isArray(value) && depth < 3) {
+    return Math.max(-400, score(shape.item(0), value[0], depth + 1));
+  }
+  if (shape.kind !== "object" || !isRecord(value)) return 0;
+  const points = Object.entries(value).map(([key, item]): number => {
+    const child = shape.properties.get(key)?.shape();
+    if (!child) return shape.open ? 0 : -1;
+    return fits(child, item) ? 1 : child.kind === "choice" ? -100 : -1;
+  });
+  return points.reduce((sum, point) => sum + point, 0);
+}
+
+/** The index of the variant that best explains a value. `current` keeps its place in a tie. */
+export function bestVariant(variants: Shape[], value: unknown, current = 0): number {
+  if (value === undefined || value === null) return current;
+  const scores = variants.map((variant) => score(variant, value));
+  return scores.reduce((best, points, index) => (points > scores[best]! ? index : best), current);
+}
+
+/** The shape itself, or the variant of it that holds this value. */
+export function shapeFor(shape: Shape, value: unknown): Shape {
+  return shape.kind === "union" ? shape.variants[bestVariant(shape.variants, value)]! : shape;
+}
+
+/**
+ * What an object holds before anyone types: of its required properties, the defaults, the constants and the objects.
+ * Optional defaults are the server's to apply, unless `allDefaults` asks for them.
+ */
+export function starterObject(shape: Shape, allDefaults = false): JsonObject {
+  let budget = MAX_STARTER_VALUES;
+  const build = (parent: Shape, above: Shape[]): JsonObject => {
+    if (parent.kind === "union") return build(parent.variants[0]!, above);
+    if (parent.kind !== "object") return {};
+    const entries = [...parent.properties].map(([name, property]): [string, unknown] => {
+      if (!(property.required || allDefaults) || budget-- <= 0) return [name, undefined];
+      const child = property.shape();
+      const preset = child.schema.default;
+      if (preset !== undefined && (preset !== null || child.nullable)) return [name, preset];
+      if (!property.required || above.includes(child)) return [name, undefined];
+      if (child.kind === "choice" && child.choices.length === 1) return [name, child.choices[0]!.value];
+      return [name, child.kind === "object" ? build(child, [...above, child]) : undefined];
+    });
+    return Object.fromEntries(entries.filter(([, value]) => value !== undefined));
+  };
+  return build(shape, [shape]);
+}
+
+/** The value of a row that was just added. */
+export function blankValue(shape: Shape): unknown {
+  switch (shape.kind) {
+    case "text":
+    case "number":
+      return "";
+    case "choice":
+      return shape.choices[0]?.value;
+    case "checklist":
+    case "list":
+      return [];
+    case "object":
+      return starterObject(shape);
+    case "union":
+      return blankValue(shape.variants[0]!);
+    case "json":
+      return shape.freeForm ? {} : null;
+  }
+}
+
+/** The value after choosing another variant: what the two have in common stays. */
+export function carryOver(value: unknown, to: Shape): unknown {
+  if (to.kind === "choice" && to.choices.length === 1) return blankValue(to);
+  if (to.kind === "json") return to.freeForm && !isRecord(value) ? undefined : value;
+  if (to.kind !== "object") return value !== null && score(to, value) >= 0 ? value : undefined;
+  const kept = [...to.properties.keys()]
+    .map((key): [string, unknown] => [key, valueAt(value, [key])])
+    .filter(([key, item]) => item !== undefined && fits(childShape(to, key)!, item));
+  return { ...starterObject(to), ...Object.fromEntries(kept) };
+}
