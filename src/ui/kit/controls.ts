@@ -96,3 +96,17 @@ export function fold(summary: Child, content: () => Child, open = false): HTMLDe
 export function codeBlock(text: Child): HTMLElement {
   return el("pre", { class: "code", tabindex: 0 }, text);
 }
+
+/** Names and values. Those with no value are left out. */
+export function facts(entries: Record<string, Child>): HTMLElement {
+  const given = Object.entries(entries).filter(([, value]) => value || value === 0);
+  return el(
+    "dl",
+    { class: "facts" },
+    given.map(([name, value]) => [el("dt", {}, name), el("dd", {}, value)]),
+  );
+}
+
+export function section(title: string, ...content: Child[]): HTMLElement {
+  return el("section", {}, el("h2", {}, title), content);
+}

@@ -10,6 +10,8 @@ export interface DialogOptions<T> {
   /** Where the dialog goes. The library passes its shadow root. */
   parent?: ParentNode;
   wide?: boolean;
+  /** Ends with a Done button, for a dialog that asks nothing. */
+  dismissable?: boolean;
 }
 
 /** Shows a modal dialog. It resolves to `undefined` on Escape or abort. */
@@ -34,6 +36,7 @@ export function showDialog<T = void>(options: DialogOptions<T>): Promise<T | und
       },
       el("h2", { id: titleId }, options.title),
       options.body(close),
+      options.dismissable && dialogActions(el("button", { onclick: () => close() }, "Done")),
     ),
   );
   (options.parent ?? document.body).append(dialog);

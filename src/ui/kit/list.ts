@@ -18,6 +18,7 @@ export interface List {
   element: HTMLElement;
   /** Moves the selection for an arrow, Home, End, Page or Enter key. A filter field passes its keys here. */
   onKey: (event: KeyboardEvent) => void;
+  scrollToTop: () => void;
 }
 
 /** Up to this many rows are all in the document, where find-in-page and screen readers reach them. */
@@ -122,5 +123,9 @@ export function windowedList<T>(options: ListOptions<T>): List {
     resizing.disconnect();
     for (const row of rows.values()) row.dispose();
   });
-  return { element, onKey };
+  // Setting scrollTop forces a layout, which a list that is already at its top can do without.
+  const scrollToTop = (): void => {
+    if (firstVisible.peek() > 0) element.scrollTop = firstVisible.value = 0;
+  };
+  return { element, onKey, scrollToTop };
 }

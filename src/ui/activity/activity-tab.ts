@@ -1,0 +1,183 @@
+// The audit log, live.
+import { computed, signal } from "@preact/signals-core";
+import type { App } from "../../app/app.ts";
+import { exportRecords } from "../../app/audit/export.ts";
+import { AuditHistory } from "../../app/audit/history.ts";
+import { RETAINED_RECORDS, type AuditSummary } from "../../app/audit/store.ts";
+import { messageOf } from "../../base/errors.ts";
+import { maskUrl } from "../../base/secrets.ts";
+import { count, formatDuration } from "../../base/text.ts";
+import { RECORDED_CHARS } from "../../bridge/stages/audit.ts";
+import { button, emptyState, select, textInput } from "../kit/controls.ts";
+import { confirmAction } from "../kit/dialog.ts";
+import { el, onCleanup, swap, watch, when, type Child } from "../kit/dom.ts";
+import { windowedList } from "../kit/list.ts";
+import { download } from "../kit/transfer.ts";
+import { searchTerms } from "../shell/filter.ts";
+import type { Context } from "../shell/navigation.ts";
+import { cacheHint } from "./cache-hint.ts";
+import { callDetail } from "./call-detail.ts";
+import { callChart } from "./chart.ts";
+import { showEndpointDialog } from "./endpoint-dialog.ts";
+import { outcomeBadge } from "./outcome.ts";
+
+const OUTCOMES = [
+  ["", "Any outcome"],
+  ["ok", "OK"],
+  ["cached", "Cached"],
+  ["error", "Error"],
+  ["refused", "Refused"],
+  ["cancelled", "Cancelled"],
+  ["unknown", "Unknown"],
+] as const;
+const CALLERS = [
+  ["", "Any caller"],
+  ["agent", "Agents"],
+  ["chat", "Chat"],
+  ["person", "You"],
+] as const;
+
+const clock = new Intl.DateTimeFormat(undefined, { timeStyle: "medium", hourCycle: "h23" });
+const calendar = new Intl.DateTimeFormat(undefined, { month: "short", day: "numeric" });
+
+function row(app: App, summary: AuditSummary): Child {
+  const { time, caller, server, tool, durationMs, networkMs } = summary;
+  const isToday = new Date(time).toDateString() === new Date().toDateString();
+  const took = networkMs ?? durationMs;
+  return [
+    el("small", { class: "activity-time" }, (isToday ? clock : calendar).format(time)),
+    el("small", { class: "activity-caller" }, caller === "person" ? "you" : caller),
+    el(
+      "span",
+      { class: "grow ellipsis mono" },
+      el("span", { class: "soft" }, `${server} `),
+      tool,
+      el("span", { class: "soft" }, ` ${summary.arguments}`),
+    ),
+    outcomeBadge(app, summary),
+    el("small", { class: "activity-took" }, took === undefined ? "" : formatDuration(took)),
+  ];
+}
+
+function footer(app: App): HTMLElement {
+  const retention = `This browser keeps the newest ${count(RETAINED_RECORDS, "call")}, with up to ${count(RECORDED_CHARS, "character")} of each one's arguments and result.`;
+  const upload = (): string => {
+    const endpoint = app.auditEndpoint.value;
+    const failure = app.uploadFailure.value;
+    if (!endpoint) return "";
+    return failure
+      ? ` Copying to ${maskUrl(endpoint)} fails and is being retried: ${failure}.`
+      : ` Copies go to ${maskUrl(endpoint)}.`;
+  };
+  return el(
+    "div",
+    { class: "activity-bar row" },
+    el("small", { class: "grow" }, retention, upload),
+    button("Remote endpoint", () => showEndpointDialog(app), { class: "small quiet" }),
+  );
+}
+
+export function activityTab({ app, nav }: Context): Child {
+  const closing = new AbortController();
+  onCleanup(() => closing.abort());
+  const history = new AuditHistory(app, closing.signal);
+  const report =
+    (what: string) =>
+    (error: unknown): void =>
+      app.reportProblem(`The activity log could not be ${what}: ${messageOf(error)}`);
+  history.loaded.catch(report("read"));
+
+  // While another tab is shown, calls do not pay for filtering and drawing this one.
+  const all = signal<readonly AuditSummary[]>([]);
+  watch(() => {
+    if (nav.tab.value === "Activity") all.value = history.summaries.value;
+  });
+  const [query, outcome, caller, chosen] = [signal(""), signal(""), signal(""), signal<string | undefined>()];
+  const shown = computed(() => {
+    const [terms, wantedOutcome, wantedCaller] = [searchTerms(query.value), outcome.value, caller.value];
+    const matches = (call: AuditSummary): boolean =>
+      (!wantedOutcome || call.outcome === wantedOutcome) &&
+      (!wantedCaller || call.caller === wantedCaller) &&
+      terms.every(
+        (term) =>
+          term.test(call.tool) ||
+          term.test(call.server) ||
+          term.test(call.arguments) ||
+          term.test(call.error ?? call.decision),
+      );
+    return all.value.filter(matches);
+  });
+  const list = windowedList({
+    label: "Calls",
+    items: () => shown.value,
+    key: ({ id }) => id,
+    row: (summary) => row(app, summary),
+    selected: () => chosen.value,
+    onSelect: ({ id }) => (chosen.value = id),
+  });
+
+  const exportAs = (format: "jsonl" | "csv") => (): unknown =>
+    exportRecords(app.audit, format).then((blob) => download(`gangway-activity.${format}`, blob), report("exported"));
+  async function clear(): Promise<void> {
+    if (
+      await confirmAction(
+        "Clear the activity log?",
+        "Every record in this browser is deleted. Export it first if you need it.",
+        "Clear log",
+      )
+    )
+      await history.clear().catch(report("cleared"));
+  }
+  const nothing = (): Child => {
+    if (all.value.length > 0) return emptyState("No call matches", "Try fewer words, or another outcome or caller.");
+    return emptyState(
+      "No calls yet",
+      "Calls by agents, the chat and you appear here as they happen, refused ones too.",
+    );
+  };
+
+  return [
+    el(
+      "div",
+      { class: "activity-bar row" },
+      textInput(query, {
+        type: "search",
+        class: "activity-search",
+        "aria-label": "Search calls",
+        placeholder: "Search tools, servers and arguments",
+        onkeydown: list.onKey,
+      }),
+      select<string>(OUTCOMES, outcome, (value) => (outcome.value = value), { "aria-label": "Outcome" }),
+      select<string>(CALLERS, caller, (value) => (caller.value = value), { "aria-label": "Caller" }),
+      button("Export JSONL", exportAs("jsonl")),
+      button("Export CSV", exportAs("csv")),
+      button("Clear", clear, { class: "danger" }),
+    ),
+    cacheHint(app, () => all.value),
+    when(() => shown.value.length > 0 && shown.value, callChart),
+    el(
+      "div",
+      { class: "activity-body" },
+      el(
+        "div",
+        { class: "activity-list" },
+        list.element,
+        swap(
+          () => shown.value.length === 0 && !history.loading.value && Math.sign(all.value.length),
+          (empty) => empty !== false && nothing(),
+        ),
+      ),
+      when(
+        () => chosen.value && all.value.find(({ id }) => id === chosen.value),
+        (summary) =>
+          summary &&
+          el(
+            "div",
+            { class: "activity-detail", tabindex: 0, role: "group", "aria-label": "Call" },
+            callDetail(app, summary),
+          ),
+      ),
+    ),
+    footer(app),
+  ];
+}

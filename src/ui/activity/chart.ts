@@ -1,0 +1,59 @@
+// Calls and their latency over the time that the listed calls span.
+import type { AuditSummary } from "../../app/audit/store.ts";
+import { count, formatDuration } from "../../base/text.ts";
+import { el, svg } from "../kit/dom.ts";
+
+const BUCKETS = 60;
+const HEIGHT = 40;
+const SHORTEST_SPAN_MS = 60_000;
+
+interface Bucket {
+  calls: number;
+  failed: number;
+  timed: number;
+  totalMs: number;
+}
+
+export function callChart(newestFirst: readonly AuditSummary[]): HTMLElement {
+  const end = newestFirst[0]?.time ?? 0;
+  const span = Math.max(end - (newestFirst.at(-1)?.time ?? 0), SHORTEST_SPAN_MS);
+  const buckets = Array.from({ length: BUCKETS }, (): Bucket => ({ calls: 0, failed: 0, timed: 0, totalMs: 0 }));
+  for (const { time, outcome, networkMs } of newestFirst) {
+    const bucket = buckets[BUCKETS - 1 - Math.min(Math.floor(((end - time) / span) * BUCKETS), BUCKETS - 1)] as Bucket;
+    bucket.calls++;
+    if (outcome === "error" || outcome === "refused") bucket.failed++;
+    if (networkMs) [bucket.timed, bucket.totalMs] = [bucket.timed + 1, bucket.totalMs + networkMs];
+  }
+  const sum = (key: keyof Bucket): number => buckets.reduce((total, bucket) => total + bucket[key], 0);
+  const meanMs = ({ totalMs, timed }: Pick<Bucket, "totalMs" | "timed">): number => (timed ? totalMs / timed : 0);
+
+  function plot(caption: string, series: [tone: string, value: (bucket: Bucket) => number][]): HTMLElement {
+    const top = Math.max(...buckets.flatMap((bucket) => series.map(([, value]) => value(bucket))));
+    const bars = series.map(([tone, value]) => {
+      const outline = buckets.map((bucket, index) =>
+        value(bucket) ? `M${index} ${HEIGHT}v-${Math.max(1.5, (value(bucket) / top) * HEIGHT)}h.8V${HEIGHT}z` : "",
+      );
+      return svg("path", { class: tone, d: outline.join("") });
+    });
+    return el(
+      "figure",
+      {},
+      el("figcaption", { class: "ellipsis" }, caption),
+      svg("svg", { viewBox: `0 0 ${BUCKETS} ${HEIGHT}`, preserveAspectRatio: "none", "aria-hidden": true }, bars),
+    );
+  }
+
+  const latency = sum("timed") ? formatDuration(meanMs({ totalMs: sum("totalMs"), timed: sum("timed") })) : "none yet";
+  return el(
+    "div",
+    { class: "activity-chart" },
+    plot(
+      `${count(newestFirst.length, "call")} in ${formatDuration(span)}, ${sum("failed").toLocaleString("en")} failed or refused`,
+      [
+        ["accent", ({ calls }) => calls],
+        ["bad", ({ failed }) => failed],
+      ],
+    ),
+    plot(`Mean latency: ${latency}`, [["good", meanMs]]),
+  );
+}

@@ -1,0 +1,15 @@
+import type { AuditSummary } from "../../app/audit/store.ts";
+import type { Runtime } from "../../app/runtime.ts";
+import { formatDuration } from "../../base/text.ts";
+import { badge } from "../kit/controls.ts";
+
+export function outcomeBadge(
+  { running }: Runtime,
+  { id, outcome, error, cacheAgeMs = 0, durationMs }: AuditSummary,
+): HTMLElement {
+  if (durationMs === undefined && running.has(id)) return badge("running", "accent");
+  if (outcome === "unknown") return badge("outcome unknown", "warn");
+  if (outcome === "cached") return badge(`cached, ${formatDuration(cacheAgeMs)} old`, "accent");
+  if (outcome === "refused") return badge(error?.replace("-", " ") ?? outcome, "warn");
+  return badge(outcome, outcome === "ok" ? "good" : outcome === "error" ? "bad" : undefined);
+}

@@ -1,0 +1,75 @@
+// Exactly what agents see, and what they have been allowed.
+import { computed, signal } from "@preact/signals-core";
+import type { App } from "../../app/app.ts";
+import { count } from "../../base/text.ts";
+import { OWN_ALIAS } from "../../bridge/bridge.ts";
+import { estimateTokens } from "../../webmcp/surface.ts";
+import { checkbox, emptyState, segmented } from "../kit/controls.ts";
+import { el, swap, when, type Child } from "../kit/dom.ts";
+import { policyButton } from "../policy/policy-button.ts";
+import type { Context } from "../shell/navigation.ts";
+import { splitView } from "../shell/split-view.ts";
+import { agentCall } from "./agent-call.ts";
+import { compactHint, setCompact } from "./compact-hint.ts";
+import { grantsView } from "./grants-view.ts";
+import { webMcpHelp } from "./webmcp-help.ts";
+
+function agentView(app: App): HTMLElement {
+  const chosen = signal<string | undefined>();
+  const placeholder = (state: string): HTMLElement => {
+    if (state === "paused")
+      return emptyState("Agents are paused", "They see no tool and can call none. Resume them at the top of the page.");
+    if (state === "none")
+      return emptyState("Agents see no tools", "Connect a server, or make one visible in its policy.");
+    return emptyState(
+      "This is what agents see",
+      "Choose a tool for its exact definition, or to call it as an agent would.",
+    );
+  };
+  return splitView({
+    noun: "agent tools",
+    items: () => app.surface.value,
+    key: ({ name }) => name,
+    describe: (tool) => tool,
+    row: ({ name }) => el("span", { class: "grow ellipsis mono" }, name),
+    chosen: () => chosen.value,
+    onChoose: ({ name }) => (chosen.value = name),
+    detail: (tool) => agentCall(app, tool),
+    placeholder: () =>
+      swap(
+        () => (app.bridge.catalogue.paused.value ? "paused" : app.surface.value.length > 0 ? "some" : "none"),
+        placeholder,
+      ),
+  });
+}
+
+export function agentsTab({ app, nav }: Context): Child {
+  const view = signal<"Agent view" | "Grants">("Agent view");
+  const cost = computed(() => {
+    const tools = nav.tab.value === "Agents" ? app.surface.value : [];
+    return `${count(tools.length, "tool")}, about ${count(
+      tools.reduce((sum, tool) => sum + estimateTokens(tool), 0),
+      "token",
+    )}`;
+  });
+  const own = app.bridge.catalogue.sourceNamed(OWN_ALIAS);
+  return [
+    when(
+      () => app.registrar.support.value.status !== "on" && app.registrar.support.value,
+      (support) => el("div", { class: "agents-help" }, webMcpHelp(support)),
+    ),
+    el(
+      "div",
+      { class: "agents-bar row" },
+      segmented("Show", ["Agent view", "Grants"], view),
+      el("small", { class: "grow" }, cost),
+      checkbox("Compact mode", app.compact, (on) => setCompact(app, on)),
+      own && policyButton(app, { source: own }, "Gangway's own tools"),
+    ),
+    compactHint(app),
+    swap(
+      () => view.value,
+      (shown) => (shown === "Grants" ? grantsView(app) : agentView(app)),
+    ),
+  ];
+}

@@ -1,0 +1,42 @@
+// Suggests compact mode where the tools would crowd an agent's context.
+import { computed } from "@preact/signals-core";
+import type { App } from "../../app/app.ts";
+import { count } from "../../base/text.ts";
+import { compactTools, MANY_TOOLS } from "../../webmcp/compact.ts";
+import { estimateTokens, type AgentTool } from "../../webmcp/surface.ts";
+import { button } from "../kit/controls.ts";
+import { el, when } from "../kit/dom.ts";
+
+/** The estimate scales up from an even sample, which keeps it quick for thousands. */
+const SAMPLE = 200;
+
+export function setCompact({ settings }: App, compact: boolean): void {
+  settings.update((now) => ({ ...now, compact }));
+}
+
+function totalTokens(tools: readonly AgentTool[]): number {
+  const sample = tools.filter((_tool, index) => index % Math.ceil(tools.length / SAMPLE) === 0);
+  return (sample.reduce((sum, tool) => sum + estimateTokens(tool), 0) * tools.length) / sample.length;
+}
+
+/** It shows until the person has turned the mode on or off. */
+export function compactHint(app: App): HTMLElement {
+  const undecided = computed(() => app.settings.current.value.compact === undefined);
+  return when(
+    () => undecided.value && app.surface.value.length > MANY_TOOLS && app.surface.value,
+    (tools) => {
+      const saving = Number((totalTokens(tools) - totalTokens(compactTools(app.bridge))).toPrecision(2));
+      return el(
+        "div",
+        { class: "banner accent" },
+        el(
+          "span",
+          { class: "grow" },
+          `Agents see ${count(tools.length, "tool")}. Three that search, describe and call them would save about ${count(saving, "token")}.`,
+        ),
+        button("Use compact mode", () => setCompact(app, true), { class: "small" }),
+        button("No thanks", () => setCompact(app, false), { class: "small quiet" }),
+      );
+    },
+  );
+}

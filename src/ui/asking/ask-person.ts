@@ -1,0 +1,51 @@
+// The questions that the bridge puts to the person, as dialogs. Their code loads when the first is asked.
+import { Turns } from "../../base/turns.ts";
+import type { Bridge, BridgeParts } from "../../bridge/bridge.ts";
+
+export type Questions = Required<Pick<BridgeParts, "askConsent" | "askSignIn">>;
+
+const ATTENTION = "● Needs your answer · ";
+let open = 0;
+
+/** A call does not bring its tab forward, so the title says that something waits. */
+async function withAttention<T>(ask: () => Promise<T>): Promise<T> {
+  if (open++ === 0) document.title = ATTENTION + document.title;
+  try {
+    return await ask();
+  } finally {
+    if (--open === 0) document.title = document.title.replace(ATTENTION.trim(), "");
+  }
+}
+
+/** `place` gives where dialogs go, if not in the body. */
+export function askPerson(bridge: () => Bridge, place?: () => Promise<ParentNode>): Questions {
+  const questions = new Turns();
+  const declinedAt = new WeakMap<object, number>();
+  const until = (signal?: AbortSignal): AbortSignal =>
+    AbortSignal.any([bridge().parts.signal, ...(signal ? [signal] : [])]);
+  return {
+    askConsent: (request) =>
+      withAttention(async () => {
+        const [{ askConsent }, parent] = await Promise.all([import("./consent-dialog.ts"), place?.()]);
+        return askConsent(request, bridge().consentQueue.length, parent);
+      }),
+
+    askSignIn(server, cancelled) {
+      const signal = until(cancelled);
+      const identity = server.identity.peek();
+      const declined = declinedAt.get(server);
+      const ask = async (): Promise<boolean> => {
+        // Calls that waited behind one prompt share its answer.
+        if (server.identity.peek() !== identity) return server.identity.peek() !== "";
+        if (declinedAt.get(server) !== declined) return false;
+        const [{ promptSignIn }, parent] = await Promise.all([import("../sign-in/sign-in-prompt.ts"), place?.()]);
+        const signedIn = await withAttention(() =>
+          promptSignIn({ serverName: server.alias.peek(), auth: server.auth, signal, parent }),
+        );
+        if (!signedIn && !signal.aborted) declinedAt.set(server, performance.now());
+        return signedIn;
+      };
+      return questions.take(ask, signal);
+    },
+  };
+}

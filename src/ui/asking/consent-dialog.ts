@@ -1,0 +1,107 @@
+import { signal, type ReadonlySignal } from "@preact/signals-core";
+import { stringifyJson } from "../../base/json.ts";
+import { clip, count } from "../../base/text.ts";
+import { isReadOnly } from "../../bridge/call.ts";
+import type { ConsentAnswer, ConsentRequest } from "../../bridge/stages/consent.ts";
+import { badge, button, codeBlock, fold, notice } from "../kit/controls.ts";
+import { dialogActions, showDialog } from "../kit/dialog.ts";
+import { el, swap, type Child } from "../kit/dom.ts";
+import { lazy, lazyView } from "../kit/lazy.ts";
+import { deliberateClicks } from "./deliberate.ts";
+import { hasHiddenCharacters, visibleText } from "./visible-text.ts";
+
+const PART_CHARS = 20_000;
+
+const diffCode = lazy(() => import("../result/diff-view.ts"));
+
+function argumentsView({ args, enriched }: ConsentRequest): Child {
+  const text = stringifyJson(args, 2);
+  const part = signal(0);
+  const parts = Math.ceil(text.length / PART_CHARS);
+  const pager = el(
+    "div",
+    { class: "row" },
+    el(
+      "small",
+      { class: "grow" },
+      () => `${count(text.length, "character")} in all. Part ${part.value + 1} of ${parts}.`,
+    ),
+    button("Previous", () => part.value--, { class: "small", disabled: () => part.value === 0 }),
+    button("Next", () => part.value++, { class: "small", disabled: () => part.value === parts - 1 }),
+  );
+  return el(
+    "div",
+    { class: "stack tight" },
+    el(
+      "h3",
+      {},
+      "Arguments",
+      el("small", {}, text.split("\n", 20).length === 20 || text.length > 1000 ? " (scroll to see them all)" : ""),
+    ),
+    swap(
+      () => part.value,
+      (index) => codeBlock(visibleText(text.slice(index * PART_CHARS, (index + 1) * PART_CHARS))),
+    ),
+    parts > 1 && pager,
+    enriched.length > 0 && el("small", {}, `Filled in by this page: ${enriched.join(", ")}`),
+    hasHiddenCharacters(text) &&
+      notice("warn", "The arguments hold hidden or direction-changing characters, which are spelled out above."),
+  );
+}
+
+function claim({ tool }: ConsentRequest): HTMLElement {
+  const title = "The server says so. Gangway cannot check it.";
+  if (isReadOnly(tool)) return badge("says read-only", undefined, title);
+  return tool.annotations?.destructiveHint ? badge("destructive", "bad", title) : badge("may change things", "warn");
+}
+
+export async function askConsent(
+  request: ConsentRequest,
+  queued: ReadonlySignal<number>,
+  parent?: ParentNode,
+): Promise<ConsentAnswer> {
+  const { caller, server, serverUrl, tool, previous, notChecked } = request;
+  const answer = await showDialog<ConsentAnswer>({
+    parent,
+    signal: request.signal,
+    title: `${caller === "chat" ? "The chat" : "An agent"} wants to call a tool`,
+    body(close) {
+      const guard = deliberateClicks();
+      const approve = (label: string, value: ConsentAnswer, style?: string): HTMLElement =>
+        button(label, (click) => guard.accepts(click) && close(value), {
+          class: style,
+          "aria-disabled": () => !guard.armed.value,
+        });
+      return [
+        // It takes the focus, so that no key which is already on its way lands on a button.
+        el(
+          "dl",
+          { class: "facts consent-facts", tabindex: -1, autofocus: true },
+          el("dt", {}, "Server"),
+          el("dd", {}, el("strong", {}, server), " ", el("span", { class: "soft" }, serverUrl ?? "this page")),
+          el("dt", {}, "Tool"),
+          el("dd", {}, el("strong", { class: "mono" }, visibleText(clip(tool.name, 200))), " ", claim(request)),
+        ),
+        tool.description &&
+          fold("What the tool says it does", () => codeBlock(visibleText(clip(tool.description ?? "", PART_CHARS)))),
+        previous && [
+          notice("warn", "This tool has changed since you allowed it."),
+          lazyView(diffCode, ({ diffView }) => diffView(previous, tool)),
+        ],
+        argumentsView(request),
+        notChecked && notice("warn", `The arguments were not checked against the tool's schema: ${notChecked}.`),
+        el(
+          "div",
+          { class: "consent-answer" },
+          dialogActions(
+            el("small", { class: "grow" }, () => (queued.value > 1 ? `${queued.value - 1} more waiting` : "")),
+            button("Deny", () => close("deny")),
+            approve("Always allow", "always"),
+            approve("Allow once", "once", "primary"),
+          ),
+        ),
+      ];
+    },
+  });
+  return answer ?? "deny";
+}

@@ -1,0 +1,75 @@
+import { signal } from "@preact/signals-core";
+import { stringifyJson, tryParseJson, valueAt } from "../../base/json.ts";
+import { looksSecret, MASK } from "../../base/secrets.ts";
+import { alternatives, argumentSchemas, type Fill } from "../../bridge/policy.ts";
+import { select, textInput } from "../kit/controls.ts";
+import { ruleList } from "./rule-list.ts";
+import type { Scope } from "./scope.ts";
+
+const SOURCES = [
+  ["value", "a constant"],
+  ["locale", "the browser's language"],
+  ["timeZone", "the time zone"],
+] as const;
+
+function describe(name: string, fill: Fill): string {
+  if ("from" in fill) return SOURCES.find(([from]) => from === fill.from)?.[1] ?? fill.from;
+  return looksSecret(name) ? MASK : stringifyJson(valueAt(fill, ["value"]));
+}
+
+export function enrichSetting({ tools, toolName, get, set }: Scope): HTMLElement {
+  const [name, text] = [signal(""), signal("")];
+  const source = signal<(typeof SOURCES)[number][0]>("value");
+
+  /** `42` is a number unless the argument is a string, as a postcode is. */
+  function readConstant(argument: string): unknown {
+    const schemas = tools().flatMap(({ original: { inputSchema } }) =>
+      argumentSchemas(argument, inputSchema).flatMap((schema) => alternatives(schema, inputSchema)),
+    );
+    const parsed = tryParseJson(text.peek());
+    const wantsText = schemas.some(({ type }) => [type].flat().includes("string"));
+    return parsed === undefined || (wantsText && typeof parsed !== "string") ? text.peek() : parsed;
+  }
+
+  function add(): void {
+    const argument = name.peek().trim();
+    const from = source.peek();
+    if (!argument) throw new Error("name the argument to fill");
+    if (
+      !toolName &&
+      tools().length > 0 &&
+      !tools().some(({ original }) => argumentSchemas(argument, original.inputSchema).length > 0)
+    ) {
+      throw new Error(`none of its tools takes "${argument}"`);
+    }
+    set("enrich", { ...get("enrich"), [argument]: from === "value" ? { value: readConstant(argument) } : { from } });
+    name.value = text.value = "";
+  }
+
+  function remove(argument: string): void {
+    const rest = Object.entries(get("enrich") ?? {}).filter(([other]) => other !== argument);
+    set("enrich", rest.length > 0 ? Object.fromEntries(rest) : undefined);
+  }
+
+  return ruleList({
+    title: "Filled-in arguments",
+    hint: "Agents neither see nor override these. You see them when a call asks. Constants are saved in this browser.",
+    entries: () =>
+      Object.entries(get("enrich") ?? {}).map(([argument, fill]) => ({
+        label: argument,
+        value: describe(argument, fill),
+        remove: () => remove(argument),
+      })),
+    fields: [
+      textInput(name, { "aria-label": "Argument to fill", placeholder: "Argument" }),
+      select(SOURCES, source, (value) => (source.value = value), { "aria-label": "Fill it with" }),
+      textInput(text, {
+        "aria-label": "Constant",
+        placeholder: "Text or JSON",
+        hidden: () => source.value !== "value",
+      }),
+    ],
+    addLabel: "Add fill",
+    add,
+  });
+}

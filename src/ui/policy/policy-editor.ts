@@ -1,0 +1,23 @@
+import type { App } from "../../app/app.ts";
+import type { ToolSource } from "../../bridge/call.ts";
+import { el } from "../kit/dom.ts";
+import { accessSetting } from "./access-setting.ts";
+import { cacheSetting } from "./cache-setting.ts";
+import { enrichSetting } from "./enrich-setting.ts";
+import { limitsSetting } from "./limits-setting.ts";
+import { redactSetting } from "./redact-setting.ts";
+import { scopeOf } from "./scope.ts";
+
+/** Every setting of a source, or of one of its tools. Each change takes effect at once. */
+export function policyEditor(app: App, source: ToolSource, toolName?: string): HTMLElement {
+  const scope = scopeOf(app, source, toolName);
+  return el(
+    "div",
+    { class: "stack policy" },
+    accessSetting(scope),
+    cacheSetting(scope),
+    limitsSetting(scope),
+    enrichSetting(scope),
+    redactSetting(scope),
+  );
+}

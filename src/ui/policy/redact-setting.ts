@@ -1,0 +1,121 @@
+// Redaction rules, and what they would do to a past call.
+import { computed, signal } from "@preact/signals-core";
+import { readRecord, summaryPages } from "../../app/audit/history.ts";
+import type { AuditSummary } from "../../app/audit/store.ts";
+import { messageOf } from "../../base/errors.ts";
+import { parseJson } from "../../base/json.ts";
+import type { CallToolResult } from "../../base/protocol.ts";
+import { maskUrl } from "../../base/secrets.ts";
+import { clip } from "../../base/text.ts";
+import type { RedactRule } from "../../bridge/policy.ts";
+import { compileRules } from "../../bridge/shaping/rules.ts";
+import { fold, notice, select, textInput } from "../kit/controls.ts";
+import { el, swap, watch, type Child } from "../kit/dom.ts";
+import { resultView } from "../result/result-view.ts";
+import { ruleList } from "./rule-list.ts";
+import type { Scope } from "./scope.ts";
+
+const KINDS = [
+  ["key", "Key"],
+  ["path", "Path"],
+  ["pattern", "Pattern"],
+] as const;
+const EXAMPLES = { key: "email", path: "orders[*].card", pattern: "\\b\\d{13,19}\\b" };
+const CALLS_OFFERED = 20;
+
+async function pastCalls({ app, source, toolName }: Scope): Promise<AuditSummary[]> {
+  const found: AuditSummary[] = [];
+  const url = maskUrl(source.id);
+  for await (const page of summaryPages(app.audit)) {
+    found.push(
+      ...page.filter(
+        ({ serverUrl, tool, outcome }) =>
+          serverUrl === url && tool === (toolName ?? tool) && (outcome === "ok" || outcome === "error"),
+      ),
+    );
+    if (found.length >= CALLS_OFFERED) break;
+  }
+  return found.slice(0, CALLS_OFFERED);
+}
+
+function preview(scope: Scope, rules: () => RedactRule[]): Child {
+  const { app, get } = scope;
+  const calls = signal<AuditSummary[] | undefined>();
+  const chosen = signal("");
+  const shaped = signal<CallToolResult | string | undefined>();
+  const fail = (error: unknown): string => `The result would be withheld: ${messageOf(error)}.`;
+  pastCalls(scope).then((found) => ([calls.value, chosen.value] = [found, found[0]?.id ?? ""]), reportError);
+  watch(() => {
+    const [id, policy] = [chosen.value, { redact: rules(), maxResultChars: get("maxResultChars") }];
+    let current = true;
+    const shape = async (): Promise<CallToolResult | undefined> => {
+      const result = id && (await readRecord(app, id))?.result;
+      return result ? app.bridge.parts.shape(parseJson(result) as CallToolResult, policy) : undefined;
+    };
+    void shape()
+      .catch(fail)
+      .then((result) => current && (shaped.value = result));
+    return () => (current = false);
+  });
+  const label = ({ time, tool, arguments: args }: AuditSummary): string =>
+    clip(`${new Date(time).toLocaleTimeString()} ${tool} ${args}`, 80);
+  return el(
+    "div",
+    { class: "stack tight" },
+    swap(
+      () => calls.value,
+      (found) =>
+        found &&
+        (found.length > 0
+          ? select(
+              found.map((call) => [call.id, label(call)]),
+              chosen,
+              (id) => (chosen.value = id),
+              { "aria-label": "Past call" },
+            )
+          : el("small", {}, "There is no past call to try it on. Make one first.")),
+    ),
+    swap(
+      () => shaped.value,
+      (result) =>
+        typeof result === "string"
+          ? notice("bad", result)
+          : result && el("div", { role: "group", "aria-label": "Preview" }, resultView(result)),
+    ),
+  );
+}
+
+export function redactSetting(scope: Scope): Child {
+  const { get, set } = scope;
+  const kind = signal<(typeof KINDS)[number][0]>("key");
+  const text = signal("");
+  const draft = computed(() => ({ [kind.value]: text.value.trim() }) as RedactRule);
+  const saved = (): RedactRule[] => get("redact") ?? [];
+  function add(): void {
+    compileRules([draft.peek()]);
+    set("redact", [...saved(), draft.peek()]);
+    text.value = "";
+  }
+  const entries = (rule: RedactRule, index: number): { label: string; value: string; remove: () => void }[] =>
+    Object.entries(rule).map(([label, value]) => ({
+      label,
+      value: String(value),
+      remove: () => set("redact", saved().toSpliced(index, 1)),
+    }));
+  return [
+    ruleList({
+      title: "Redaction",
+      hint: "Matches are replaced before agents, the chat, the test bench or the activity log see a result.",
+      entries: () => saved().flatMap(entries),
+      fields: [
+        select(KINDS, kind, (value) => (kind.value = value), { "aria-label": "Redact by" }),
+        textInput(text, { class: "mono", "aria-label": "What to redact", placeholder: () => EXAMPLES[kind.value] }),
+      ],
+      addLabel: "Add rule",
+      add,
+    }),
+    fold("Preview on a past call", () =>
+      preview(scope, () => (text.value.trim() ? [...saved(), draft.value] : saved())),
+    ),
+  ];
+}

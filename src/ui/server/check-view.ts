@@ -1,0 +1,74 @@
+import { signal } from "@preact/signals-core";
+import type { App } from "../../app/app.ts";
+import { checkServer, summaryOf, toMarkdown, type Finding, type Report } from "../../app/check-server.ts";
+import { messageOf } from "../../base/errors.ts";
+import type { RemoteServer } from "../../bridge/remote-server.ts";
+import { badge, button, errorNotice, fold, notice } from "../kit/controls.ts";
+import { el, when, type Child } from "../kit/dom.ts";
+import { download } from "../kit/transfer.ts";
+
+const SHOWN = { names: 12, findings: 200, costs: 200 };
+const TONES = { error: "bad", warning: "warn", note: undefined } as const;
+
+function findingRow({ level, topic, text, tools = [] }: Finding): HTMLElement {
+  const more = tools.length > SHOWN.names ? ` and ${tools.length - SHOWN.names} more` : "";
+  const names =
+    tools.length > 0 && el("div", { class: "soft" }, el("code", {}, tools.slice(0, SHOWN.names).join(", ")), more);
+  return el("li", {}, badge(level, TONES[level]), el("div", {}, el("strong", {}, `${topic}. `), text, names));
+}
+
+function reportView(report: Report): Child {
+  const { findings, costs } = report;
+  const costTable = (): Child =>
+    el(
+      "table",
+      {},
+      el("tr", {}, el("th", {}, "Tool"), el("th", {}, "Tokens")),
+      costs
+        .slice(0, SHOWN.costs)
+        .map(({ name, tokens }) =>
+          el("tr", {}, el("td", { class: "mono address" }, name), el("td", {}, tokens.toLocaleString("en"))),
+        ),
+    );
+  const cut = findings.length > SHOWN.findings || costs.length > SHOWN.costs;
+  return el(
+    "div",
+    { class: "stack", role: "group", "aria-label": "Report" },
+    notice(findings.length === 0 ? "good" : (TONES[findings[0]?.level ?? "note"] ?? "accent"), summaryOf(report)),
+    findings.length > 0 && el("ul", { class: "findings" }, findings.slice(0, SHOWN.findings).map(findingRow)),
+    fold("Estimated token cost of each tool", costTable),
+    cut && el("small", {}, "Long lists are cut short here. The export has them whole."),
+  );
+}
+
+export function checkView({ bridge }: App, server: RemoteServer): Child {
+  const report = signal<Report | undefined>();
+  const checking = signal(false);
+  const error = signal("");
+  async function check(): Promise<void> {
+    [checking.value, error.value] = [true, ""];
+    report.value = await checkServer(server, bridge.parts.validator.validate).catch(
+      (caught: unknown) => void (error.value = messageOf(caught)),
+    );
+    checking.value = false;
+  }
+  return [
+    el(
+      "div",
+      { class: "row" },
+      button(() => (checking.value ? "Checking…" : "Check server"), check, {
+        disabled: () => checking.value || !server.live.value,
+      }),
+      when(
+        () => report.value,
+        (done) =>
+          button("Export Markdown", () =>
+            download(`${server.alias.peek()}-check.md`, toMarkdown(done), "text/markdown"),
+          ),
+      ),
+      el("small", {}, "Finds what will trouble clients and agents. It calls no tool."),
+    ),
+    errorNotice(error),
+    when(() => report.value, reportView),
+  ];
+}

@@ -1,0 +1,122 @@
+// One server: what it says of itself, its check, its policy, its credentials and its settings.
+import { DEMO_URL, isStdio } from "../../app/servers.ts";
+import { messageOf } from "../../base/errors.ts";
+import { stringifyJson } from "../../base/json.ts";
+import type { LoggingLevel } from "../../base/protocol.ts";
+import type { RemoteServer } from "../../bridge/remote-server.ts";
+import { VERSIONS } from "../../mcp/versions.ts";
+import { badge, button, codeBlock, facts, fold, labelled, notice, section, select } from "../kit/controls.ts";
+import { el, swap, when, type Child } from "../kit/dom.ts";
+import { policyEditor } from "../policy/policy-editor.ts";
+import type { Context } from "../shell/navigation.ts";
+import { addressOf, statusOf } from "../shell/status.ts";
+import { authPanel } from "../sign-in/auth-panel.ts";
+import { checkView } from "./check-view.ts";
+import { removeButton } from "./remove.ts";
+
+const TRANSPORTS = { stateless: "stateless Streamable HTTP", session: "Streamable HTTP", sse: "HTTP+SSE" };
+const LOG_LEVELS = ["debug", "info", "notice", "warning", "error"];
+
+function about(server: RemoteServer): Child {
+  const { info, warnings } = server.connection;
+  return [
+    swap(
+      () => info.value,
+      (known) => [
+        facts({
+          Status: () => statusOf(server).text,
+          Address: addressOf(server),
+          Software:
+            known?.implementation &&
+            `${known.implementation.title ?? known.implementation.name} ${known.implementation.version}`,
+          Protocol: known && `${known.protocolVersion}, over ${isStdio(server.id) ? "stdio" : TRANSPORTS[known.era]}`,
+          Capabilities:
+            known &&
+            el(
+              "span",
+              { class: "row" },
+              Object.keys(known.capabilities)
+                .slice(0, 30)
+                .map((name) => badge(name)),
+            ),
+        }),
+        known &&
+          el(
+            "div",
+            {},
+            known.instructions &&
+              fold("Instructions", () => codeBlock(known.instructions), known.instructions.length < 400),
+            fold("Capabilities in full", () => codeBlock(stringifyJson(known.capabilities, 2))),
+          ),
+      ],
+    ),
+    when(
+      () => warnings.value.length > 0,
+      () =>
+        notice(
+          "warn",
+          () => warnings.value.slice(0, 10).join("\n"),
+          () => (warnings.value.length > 10 ? "\nCheck the server for the rest." : ""),
+        ),
+    ),
+  ];
+}
+
+function settings(context: Context, server: RemoteServer): Child {
+  const { servers, bridge, reportProblem } = context.app;
+  const { connection } = server;
+  const alias = el("input", {
+    value: server.alias,
+    spellcheck: "false",
+    onchange: ({ currentTarget: input }) => {
+      if (input.value.trim()) servers.update(server, { alias: bridge.freeAlias(input.value, server) });
+      input.value = server.alias.peek();
+    },
+  });
+  const pin = select(
+    [["", "Automatic"], ...VERSIONS.map((version) => [version, version] as const)],
+    () => server.pinnedVersion.value ?? "",
+    (version) => servers.update(server, { pinnedVersion: version || undefined }),
+  );
+  const setLevel = (level: string): unknown =>
+    connection
+      .setLogLevel((level || undefined) as LoggingLevel)
+      .catch((error: unknown) => reportProblem(messageOf(error)));
+  const logs = select(
+    [["", "The server's default"], ...LOG_LEVELS.map((level) => [level, level] as const)],
+    () => connection.logLevel.value ?? "",
+    setLevel,
+  );
+  const isOff = (): boolean => connection.state.value.status === "disconnected";
+  return [
+    el(
+      "div",
+      { class: "fields" },
+      labelled("Alias", alias, () => `Agents see ${server.alias.value}__<tool>.`),
+      labelled("Protocol version", pin, "Pin one to test it."),
+      labelled("Log level", logs, "Its messages go to the wire log."),
+    ),
+    el(
+      "div",
+      { class: "row" },
+      button(
+        () => (isOff() ? "Turn back on" : "Disconnect"),
+        () => servers.update(server, { off: !isOff() || undefined }),
+      ),
+      removeButton(context, server),
+    ),
+  ];
+}
+
+export function serverTab(context: Context, server: RemoteServer): HTMLElement {
+  const { app } = context;
+  return el(
+    "div",
+    { class: "sections pad" },
+    el("section", {}, el("h2", {}, server.alias), about(server)),
+    section("Check", checkView(app, server)),
+    section("Settings", settings(context, server)),
+    server.id !== DEMO_URL && !isStdio(server.id) && section("Credentials", authPanel(server.auth)),
+    section("Policy for agents", policyEditor(app, server)),
+  );
+}

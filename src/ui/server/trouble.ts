@@ -1,0 +1,89 @@
+// Why a server is not ready, and what to do about it.
+import { computed } from "@preact/signals-core";
+import { launcherLocked } from "../../app/launcher.ts";
+import { hasCode, type BridgeError } from "../../base/errors.ts";
+import { shellQuote } from "../../base/text.ts";
+import { maskUrl } from "../../base/secrets.ts";
+import type { RemoteServer } from "../../bridge/remote-server.ts";
+import { button, codeBlock, fold, notice } from "../kit/controls.ts";
+import { el, swap, when, type Child } from "../kit/dom.ts";
+import { copyButton } from "../kit/transfer.ts";
+import type { Context } from "../shell/navigation.ts";
+import { addressOf, statusOf } from "../shell/status.ts";
+import { authPanel } from "../sign-in/auth-panel.ts";
+import { removeButton } from "./remove.ts";
+
+/** A diagnosis ends in the header lines to send, where there are any. */
+function explanation({ message }: BridgeError): Child {
+  const [text = "", headers] = message.split(/\n(?=Access-Control-)(.*)/s);
+  return [
+    notice("bad", text),
+    headers && [
+      codeBlock(headers),
+      el(
+        "div",
+        {},
+        copyButton("Copy headers", () => headers),
+      ),
+    ],
+  ];
+}
+
+function launcherAdvice({ app }: Context, server: RemoteServer, error: BridgeError): Child {
+  if (launcherLocked.value)
+    return el("p", {}, "This tab may not use the launcher's relay. Open the link that the launcher printed.");
+  if (app.launcher || !hasCode(error, "cors", "origin-refused", "mixed-content", "local-network")) return null;
+  return [
+    el("h3", {}, "If you cannot change the server"),
+    el(
+      "p",
+      {},
+      "The launcher serves this app from your machine, and relays what the browser may not send. In a checkout of Gangway:",
+    ),
+    codeBlock(`npm ci && npm start -- ${shellQuote(maskUrl(server.id))}`),
+  ];
+}
+
+export function troubleView(context: Context, server: RemoteServer): HTMLElement {
+  const { connection } = server;
+  const status = computed(() => connection.state.value.status);
+  const error = computed(() => {
+    const state = connection.state.value;
+    return state.status === "failed" || state.status === "reconnecting" ? state.error : undefined;
+  });
+  const needsSignIn = (): boolean =>
+    status.value === "needs-sign-in" || status.value === "ready" || hasCode(error.value, "sign-in-failed");
+  const retry = (): unknown => context.app.servers.add({ url: server.id });
+  return el(
+    "div",
+    { class: "trouble pad stack" },
+    el(
+      "div",
+      {},
+      el("h2", {}, () => statusOf(server).text),
+      el("p", { class: "soft address" }, addressOf(server)),
+    ),
+    swap(
+      () => error.value?.message,
+      () => error.value && [explanation(error.value), launcherAdvice(context, server, error.value)],
+    ),
+    swap(needsSignIn, (needed) =>
+      needed
+        ? authPanel(server.auth)
+        : when(
+            () => error.value !== undefined,
+            () => fold("Credentials", () => authPanel(server.auth)),
+          ),
+    ),
+    el(
+      "div",
+      { class: "row" },
+      button(() => (status.value === "disconnected" ? "Turn back on" : "Try again"), retry),
+      removeButton(context, server),
+    ),
+    when(
+      () => connection.info.value && !connection.live.value,
+      () => el("small", {}, "Not live: the list below is from last time, and agents do not see these tools."),
+    ),
+  );
+}

@@ -1,0 +1,47 @@
+import { computed } from "@preact/signals-core";
+import type { App } from "../../app/app.ts";
+import { count } from "../../base/text.ts";
+import { button, type Tone } from "../kit/controls.ts";
+import { el } from "../kit/dom.ts";
+import type { Context } from "./navigation.ts";
+
+function agentStatus({ registrar, bridge }: App): { text: string; tone?: Tone } {
+  const { status } = registrar.support.value;
+  if (bridge.catalogue.paused.value) return { text: "Agents are paused", tone: "warn" };
+  if (status === "missing") return { text: "WebMCP is off: how to turn it on" };
+  if (status === "refused") return { text: "WebMCP is blocked: see why", tone: "warn" };
+  return {
+    text: `Agents see ${count(registrar.count.value, "tool")}`,
+    tone: registrar.count.value > 0 ? "good" : undefined,
+  };
+}
+
+export function header({ app, nav }: Context, showPalette: () => unknown): HTMLElement {
+  const status = computed(() => agentStatus(app));
+  const { paused } = app.bridge.catalogue;
+  const shortcut = /Mac|iPhone|iPad/.test(navigator.userAgent) ? "⌘K" : "Ctrl K";
+  return el(
+    "header",
+    { class: "top" },
+    el("img", { src: "icon.svg", alt: "", width: 20, height: 20 }),
+    el("h1", { class: "grow" }, "Gangway"),
+    button(["Go to", el("kbd", { "aria-hidden": true }, shortcut)], showPalette, {
+      class: "quiet small palette-button",
+    }),
+    button(
+      [
+        el("span", { class: () => `dot ${status.value.tone ?? ""}` }),
+        el("span", { class: "ellipsis" }, () => status.value.text),
+      ],
+      () => nav.go({ tab: "Agents" }),
+      {
+        class: "chip small",
+      },
+    ),
+    button(
+      () => (paused.value ? "Resume" : "Pause"),
+      () => app.settings.update((settings) => ({ ...settings, paused: !paused.peek() })),
+      { class: "small", "aria-label": () => (paused.value ? "Resume agents" : "Pause agents") },
+    ),
+  );
+}

@@ -1,0 +1,99 @@
+// The command palette: every command, server, tool, prompt and resource, by name or description.
+import { computed, signal } from "@preact/signals-core";
+import { emptyState, textInput } from "../kit/controls.ts";
+import { showDialog } from "../kit/dialog.ts";
+import { el, when } from "../kit/dom.ts";
+import { windowedList } from "../kit/list.ts";
+import { exportServers, importServers, openDemo } from "./commands.ts";
+import { filterItems, type Described } from "./filter.ts";
+import { TABS, type Context, type Tab } from "./navigation.ts";
+
+interface Entry extends Described {
+  kind: string;
+  run: () => unknown;
+}
+
+function entries(context: Context): Entry[] {
+  const { app, nav } = context;
+  const { paused } = app.settings.current.peek();
+  const command = (name: string, run: () => unknown): Entry => ({ name, kind: "command", run });
+  const ofServers = app.bridge.servers.peek().flatMap((server) => {
+    const alias = server.alias.peek();
+    const { tools, prompts, resources, resourceTemplates } = server.connection.lists;
+    const entry = ({ name, description }: Described, kind: string, tab: Tab, item: string): Entry => ({
+      name,
+      description,
+      title: alias,
+      kind: `${alias} · ${kind}`,
+      run: () => nav.go({ server, tab, item }),
+    });
+    return [
+      { name: alias, kind: "server", run: () => nav.go({ server, tab: "Tools" }) },
+      ...tools.items.peek().map((tool) => entry(tool, "tool", "Tools", tool.name)),
+      ...prompts.items.peek().map((prompt) => entry(prompt, "prompt", "Prompts", prompt.name)),
+      ...resources.items.peek().map((resource) => entry(resource, "resource", "Resources", resource.uri)),
+      ...resourceTemplates.items
+        .peek()
+        .map((template) => entry(template, "template", "Resources", template.uriTemplate)),
+    ];
+  });
+  return [
+    ...TABS.map((tab) => ({ name: tab, kind: "tab", run: () => nav.go({ tab }) })),
+    command(paused ? "Resume agents" : "Pause agents", () =>
+      app.settings.update((settings) => ({ ...settings, paused: !paused })),
+    ),
+    command("Show or hide the wire log", () => nav.toggleWireLog()),
+    command("Try the demo server", () => openDemo(context)),
+    command("Import a server list", () => importServers(context)),
+    command("Export the server list", () => exportServers(context)),
+    ...ofServers,
+  ];
+}
+
+export async function showPalette(context: Context): Promise<void> {
+  const all = entries(context).map((entry, index) => ({ ...entry, key: String(index) }));
+  const picked = await showDialog<Entry>({
+    title: "Go to",
+    body(close) {
+      const query = signal("");
+      const moved = signal<Entry | undefined>();
+      const shown = computed(() => filterItems(all, query.value, (entry) => entry));
+      const active = computed(() => shown.value.find((entry) => entry === moved.value) ?? shown.value[0]);
+      const list = windowedList({
+        label: "Matches",
+        items: () => shown.value,
+        key: ({ key }) => key,
+        row: ({ name, kind }) => [el("span", { class: "grow ellipsis" }, name), el("small", {}, kind)],
+        selected: () => active.value?.key,
+        onSelect: (entry) => (moved.value = entry),
+        onEnter: close,
+      });
+      list.element.addEventListener(
+        "click",
+        ({ target }) => (target as Element).closest(".list-row") && close(active.peek()),
+      );
+      const field = textInput(query, {
+        "aria-label": "Search everything",
+        placeholder: "Tools, prompts, resources, servers and commands",
+        onkeydown: list.onKey,
+      });
+      field.addEventListener("input", () => (moved.value = undefined));
+      return el(
+        "div",
+        { class: "palette" },
+        field,
+        list.element,
+        when(
+          () => shown.value.length === 0,
+          () => emptyState("No match", "Try fewer words."),
+        ),
+      );
+    },
+  });
+  await picked?.run();
+  // On to the form, so that the keyboard alone gets from the palette to a result.
+  if (picked?.title)
+    document
+      .querySelector<HTMLElement>(".panel:not([hidden]) .split-detail form :is(input, select, textarea, [type=submit])")
+      ?.focus();
+}

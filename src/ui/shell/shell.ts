@@ -1,0 +1,75 @@
+// The page: servers at the left, the tabs in the middle, and the wire log folded away below.
+import type { App } from "../../app/app.ts";
+import { button } from "../kit/controls.ts";
+import { el, swap, watch, when } from "../kit/dom.ts";
+import { lazy, lazyView } from "../kit/lazy.ts";
+import { header } from "./header.ts";
+import { createNavigation, type Context } from "./navigation.ts";
+import { sidebar } from "./sidebar.ts";
+import { tabs } from "./tabs.ts";
+
+const wireCode = lazy(() => import("../wire/wire-pane.ts"));
+
+function problems({ problems }: App): HTMLElement {
+  const dismiss = (message: string): unknown => (problems.value = problems.peek().filter((other) => other !== message));
+  return swap(
+    () => problems.value,
+    (messages) =>
+      messages.map((message) =>
+        el(
+          "div",
+          { class: "banner bad", role: "alert" },
+          el("span", { class: "grow" }, message),
+          button("Dismiss", () => dismiss(message), { class: "small" }),
+        ),
+      ),
+  );
+}
+
+function wireLog(context: Context): HTMLElement {
+  const { app, nav } = context;
+  watch(() => {
+    if (app.settings.current.value.mirrorWireLog)
+      void wireCode
+        .load()
+        .then(
+          ({ mirrorToConsole }) =>
+            (app.wire.mirror = app.settings.current.peek().mirrorWireLog ? mirrorToConsole : undefined),
+        );
+    else app.wire.mirror = undefined;
+  });
+  return el(
+    "section",
+    { class: "drawer", "aria-label": "Wire log" },
+    button("Wire log", () => nav.toggleWireLog(), { class: "drawer-handle", "aria-expanded": nav.wireLogOpen }),
+    when(
+      () => nav.wireLogOpen.value,
+      () => lazyView(wireCode, ({ wirePane }) => wirePane(context)),
+    ),
+  );
+}
+
+export function shell(app: App): HTMLElement {
+  const context: Context = { app, nav: createNavigation(app) };
+  const hasServers = (): boolean => app.bridge.servers.value.length > 0;
+  const showPalette = async (): Promise<void> => (await import("./palette.ts")).showPalette(context);
+  addEventListener("keydown", (event) => {
+    if (event.key?.toLowerCase() !== "k" || !(event.ctrlKey || event.metaKey) || document.querySelector("dialog[open]"))
+      return;
+    event.preventDefault();
+    void showPalette();
+  });
+  return el(
+    "div",
+    { class: "app" },
+    header(context, showPalette),
+    when(hasServers, () => sidebar(context)),
+    el(
+      "main",
+      {},
+      problems(app),
+      tabs(context),
+      when(hasServers, () => wireLog(context)),
+    ),
+  );
+}

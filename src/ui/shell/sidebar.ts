@@ -1,0 +1,58 @@
+import { computed } from "@preact/signals-core";
+import type { RemoteServer } from "../../bridge/remote-server.ts";
+import { button } from "../kit/controls.ts";
+import { el, swap } from "../kit/dom.ts";
+import { exportServers, importServers } from "./commands.ts";
+import { connectForm } from "./connect-form.ts";
+import type { Context } from "./navigation.ts";
+import { addressOf, statusOf } from "./status.ts";
+
+function serverRow({ nav }: Context, server: RemoteServer): HTMLElement {
+  const status = computed(() => statusOf(server));
+  const show = (): void =>
+    nav.go({ server, tab: ["Chat", "Agents", "Activity"].includes(nav.tab.peek()) ? "Tools" : undefined });
+  // A link, as it leads somewhere, and so that its state is never taken for a button's name.
+  return el(
+    "li",
+    {},
+    el(
+      "a",
+      {
+        href: "#",
+        title: addressOf(server),
+        "aria-current": () => nav.server.value === server,
+        onclick: (event) => {
+          event.preventDefault();
+          show();
+        },
+      },
+      el("span", { class: () => `dot ${status.value.tone ?? ""}` }),
+      el("strong", { class: "ellipsis" }, server.alias),
+      el("small", { class: "ellipsis" }, () => status.value.text),
+    ),
+  );
+}
+
+export function sidebar(context: Context): HTMLElement {
+  const quiet = { class: "quiet small" };
+  return el(
+    "nav",
+    { class: "sidebar", "aria-label": "Servers" },
+    connectForm(context),
+    swap(
+      () => context.app.bridge.servers.value,
+      (servers) =>
+        el(
+          "ul",
+          {},
+          servers.map((server) => serverRow(context, server)),
+        ),
+    ),
+    el(
+      "div",
+      { class: "sidebar-foot" },
+      button("Import", () => importServers(context), { ...quiet, "aria-label": "Import a server list" }),
+      button("Export", () => exportServers(context), { ...quiet, "aria-label": "Export the server list" }),
+    ),
+  );
+}

@@ -1,0 +1,66 @@
+// A filtered list beside the chosen item.
+import { computed, signal } from "@preact/signals-core";
+import { emptyState, textInput } from "../kit/controls.ts";
+import { el, swap, when, type Child } from "../kit/dom.ts";
+import { windowedList } from "../kit/list.ts";
+import { filterItems, type Described } from "./filter.ts";
+
+export interface SplitViewOptions<T> {
+  /** Plural and lower-case, such as "tools". */
+  noun: string;
+  items: () => readonly T[];
+  key: (item: T) => string;
+  describe: (item: T) => Described;
+  row: (item: T) => Child;
+  chosen: () => string | undefined;
+  onChoose: (item: T) => void;
+  /** Built again only when the chosen item is another object. */
+  detail: (item: T) => Child;
+  /** Shown in place of a detail while nothing is chosen. */
+  placeholder: () => Child;
+}
+
+export function splitView<T>(options: SplitViewOptions<T>): HTMLElement {
+  const { noun, items, key, describe, chosen } = options;
+  const query = signal("");
+  const shown = computed(() => filterItems(items(), query.value, describe));
+  const chosenKey = computed(chosen);
+  const detail = el(
+    "div",
+    { class: "split-detail" },
+    swap(
+      () => items().find((item) => key(item) === chosenKey.value),
+      (item) => (item === undefined ? options.placeholder() : options.detail(item)),
+    ),
+  );
+  const list = windowedList({
+    label: noun,
+    items: () => shown.value,
+    key,
+    row: options.row,
+    selected: () => chosenKey.value,
+    onSelect: options.onChoose,
+    onEnter: () =>
+      (
+        detail.querySelector<HTMLElement>("form :is(input, select, textarea, [type=submit])") ??
+        detail.querySelector("button")
+      )?.focus(),
+  });
+  const filter = textInput(query, {
+    type: "search",
+    "aria-label": "Filter",
+    placeholder: `Filter ${noun}`,
+    onkeydown: list.onKey,
+  });
+  filter.addEventListener("input", list.scrollToTop);
+  const noMatch = when(
+    () => shown.value.length === 0 && items().length > 0,
+    () => emptyState("No match", `Names and descriptions of all ${noun} are searched. Try fewer words.`),
+  );
+  return el(
+    "div",
+    { class: () => (items().length > 0 ? "split" : "split bare") },
+    el("div", { class: "split-list" }, el("div", { class: "split-filter" }, filter), list.element, noMatch),
+    detail,
+  );
+}

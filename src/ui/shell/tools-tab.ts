@@ -1,0 +1,62 @@
+import type { Tool } from "../../base/protocol.ts";
+import { isReadOnly, type BridgeTool } from "../../bridge/call.ts";
+import { isEnabled, ownPolicy } from "../../bridge/policy.ts";
+import type { RemoteServer } from "../../bridge/remote-server.ts";
+import { computed } from "@preact/signals-core";
+import { MANY_TOOLS } from "../../webmcp/compact.ts";
+import { badge, emptyState } from "../kit/controls.ts";
+import { el, swap, when, type Child } from "../kit/dom.ts";
+import { lazy, lazyView } from "../kit/lazy.ts";
+import type { Context } from "./navigation.ts";
+import { splitView } from "./split-view.ts";
+
+const hintCode = lazy(() => import("../agents/compact-hint.ts"));
+const paneCode = lazy(() => import("../bench/tool-pane.ts"));
+
+/** What a tool claims about itself. The name alone is the row's accessible name. */
+function claimMark(tool: Tool): Child {
+  const [text, tone] = isReadOnly(tool)
+    ? ["read", undefined]
+    : tool.annotations?.destructiveHint
+      ? ["destructive", "bad" as const]
+      : [];
+  return text && el("span", { "aria-hidden": true }, badge(text, tone));
+}
+
+function toolRow({ original, source }: BridgeTool): Child {
+  const hiddenFromAgents = when(
+    () => !isEnabled(ownPolicy(source.policy.value, original.name)),
+    () => el("span", { "aria-hidden": true }, badge("off", "warn")),
+  );
+  return [el("span", { class: "grow ellipsis mono" }, original.name), hiddenFromAgents, claimMark(original)];
+}
+
+export function toolsTab(context: Context, server: RemoteServer): Child {
+  const { app, nav } = context;
+  const tools = computed(() => [...app.bridge.catalogue.toolsOf(server).values()]);
+  // Fetched while the person reads the list, so that choosing a tool does not wait for it.
+  requestAnimationFrame(() => setTimeout(() => void paneCode.load().catch(() => {})));
+  const many = when(
+    () => app.bridge.tools.value.length > MANY_TOOLS,
+    () => lazyView(hintCode, ({ compactHint }) => compactHint(app)),
+  );
+  const view = splitView({
+    noun: "tools",
+    items: () => tools.value,
+    key: ({ original }) => original.name,
+    describe: ({ original }) => original,
+    row: toolRow,
+    chosen: () => nav.chosen("Tools", server),
+    onChoose: ({ original }) => nav.go({ item: original.name }),
+    detail: (tool) => lazyView(paneCode, ({ toolPane }) => toolPane(context, server, tool)),
+    placeholder: () =>
+      swap(
+        () => tools.value.length > 0,
+        (any) =>
+          any
+            ? emptyState("Choose a tool", "Fill in its form and run it here. Agents' calls appear under Activity.")
+            : emptyState("No tools", "This server offers none at present. It may have prompts or resources."),
+      ),
+  });
+  return [view, many];
+}

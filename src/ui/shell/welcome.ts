@@ -1,0 +1,37 @@
+import { button } from "../kit/controls.ts";
+import { el } from "../kit/dom.ts";
+import { importServers, openDemo } from "./commands.ts";
+import { connectForm } from "./connect-form.ts";
+import type { Context } from "./navigation.ts";
+
+const USES = [
+  ["Bridge", "Browser agents get your servers' tools through WebMCP. You approve each call."],
+  ["Test bench", "Forms from schemas, readable results, and every message on the wire."],
+  ["Chat", "Talk to the tools with the model that is built into Chrome, or a local one."],
+];
+
+/** The first screen. */
+export function welcome(context: Context): HTMLElement {
+  return el(
+    "div",
+    { class: "welcome" },
+    el("h2", {}, "Use MCP from your browser"),
+    el(
+      "p",
+      { class: "soft" },
+      "Give the address of an MCP server. This page talks to it directly, with no backend in between.",
+    ),
+    connectForm(context),
+    el(
+      "div",
+      { class: "row" },
+      button("Try the demo server", () => openDemo(context)),
+      button("Import a server list", () => importServers(context), { class: "quiet" }),
+    ),
+    el(
+      "dl",
+      {},
+      USES.map(([name, text]) => el("div", {}, el("dt", {}, name), el("dd", { class: "soft" }, text))),
+    ),
+  );
+}
