@@ -3,6 +3,7 @@ import { signal, type ReadonlySignal } from "@preact/signals-core";
 import { nextTask } from "../base/async.ts";
 import { messageOf } from "../base/errors.ts";
 import { stringifyWith, type JsonObject } from "../base/json.ts";
+import type { CallToolResult } from "../base/protocol.ts";
 import type { AgentTool } from "./surface.ts";
 
 /** Registering thousands at once would freeze the page. */
@@ -22,6 +23,13 @@ interface Registration {
   tool: AgentTool;
   withdraw: AbortController;
   running: number;
+}
+
+function toAgentJson(result: CallToolResult): string {
+  // Agents parse this with doubles, so a long integer keeps its digits only as a string.
+  const json = stringifyWith(result, String);
+  // Chromium hands DevTools agents a result with Latin-1 letters as unparsed text, unless they are escaped.
+  return json.replace(/[\x80-\xff]/g, (char) => `\\u00${char.charCodeAt(0).toString(16)}`);
 }
 
 export class Registrar {
@@ -109,8 +117,7 @@ export class Registrar {
       registration.running++;
       const result = await tool.call(input, client?.signal);
       if (--registration.running === 0 && !this.#tools.peek().includes(tool)) this.#schedule();
-      // Agents parse this with doubles, so a long integer keeps its digits only as a string.
-      return stringifyWith(result, String);
+      return toAgentJson(result);
     };
     const { name, title, description, annotations, inputSchema } = tool;
     const offer = (schema: unknown): Promise<void> | undefined =>

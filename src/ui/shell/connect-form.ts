@@ -1,4 +1,4 @@
-import { batch, signal } from "@preact/signals-core";
+import { signal } from "@preact/signals-core";
 import type { NewServer } from "../../app/servers.ts";
 import { messageOf } from "../../base/errors.ts";
 import type { RemoteServer } from "../../bridge/remote-server.ts";
@@ -11,11 +11,8 @@ let unproven: RemoteServer | undefined;
 
 /** Adds a server and shows it. Throws at once where the address cannot be one. */
 export function openServer({ app, nav }: Context, added: NewServer): Promise<RemoteServer> {
-  const server = batch(() => {
-    const fresh = app.servers.add(added);
-    nav.go({ server: fresh, tab: "Tools" });
-    return fresh;
-  });
+  const server = app.servers.add(added);
+  nav.go({ server, tab: "Tools" });
   return app.servers.settle(server).then((settled) => {
     if (settled !== server) nav.go({ server: settled });
     return settled;
