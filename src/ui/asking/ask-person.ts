@@ -1,8 +1,10 @@
 // The questions that the bridge puts to the person, as dialogs. Their code loads when the first is asked.
+import { BridgeError } from "../../base/errors.ts";
+import { LIMITS } from "../../base/limits.ts";
 import { Turns } from "../../base/turns.ts";
 import type { Bridge, BridgeParts } from "../../bridge/bridge.ts";
 
-export type Questions = Required<Pick<BridgeParts, "askConsent" | "askSignIn">>;
+export type Questions = Required<Pick<BridgeParts, "askConsent" | "elicit" | "askSignIn">>;
 
 const ATTENTION = "● Needs your answer · ";
 let open = 0;
@@ -29,6 +31,23 @@ export function askPerson(bridge: () => Bridge, place?: () => Promise<ParentNode
         const [{ askConsent }, parent] = await Promise.all([import("./consent-dialog.ts"), place?.()]);
         return askConsent(request, bridge().consentQueue.length, parent);
       }),
+
+    async elicit(server, request, cancelled) {
+      if (questions.length.peek() >= LIMITS.waitingConsents)
+        throw new BridgeError("limit", "Too many questions are already waiting for the person.");
+      const signal = until(cancelled);
+      const ask = async (): ReturnType<Questions["elicit"]> => {
+        const [{ askElicitation }, parent] = await Promise.all([import("../form/elicitation-dialog.ts"), place?.()]);
+        return askElicitation({
+          serverName: server.alias.peek(),
+          request,
+          validate: bridge().parts.validator.validate,
+          signal,
+          parent,
+        });
+      };
+      return questions.take(() => withAttention(ask), signal);
+    },
 
     askSignIn(server, cancelled) {
       const signal = until(cancelled);
