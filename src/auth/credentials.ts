@@ -8,6 +8,7 @@ import type { Credentials } from "./types.ts";
 const tidy = (text: string): string =>
   text
     .replace(/\p{Cf}/gu, "")
+    .replaceAll("\u00A0", " ")
     .trim()
     .replace(/^["'“]([^"']*)["'”]$/, "$1");
 

@@ -78,13 +78,13 @@ function readEntry(entry: JsonObject, variables: Variables, note: (text: string)
     const url = readTypedUrl(expand(remote.url, own));
     const pairs = remote.headers.flatMap(([name, value]) => {
       try {
-        return [[name, expand(value, own)]];
+        return value.trim() ? Object.entries(headersFor({ headers: { [name]: expand(value, own) } })) : [];
       } catch (error) {
         note(`comes without its ${name} header: ${messageOf(error)} Enter it under the server's credentials.`);
         return [];
       }
     });
-    return pairs.length > 0 ? { url, headers: headersFor({ headers: Object.fromEntries(pairs) }) } : { url };
+    return pairs.length > 0 ? { url, headers: Object.fromEntries(pairs) } : { url };
   }
   if (!entry.command) throw new Error('it has neither "url" nor "command".');
   const optional = (field: string): string | undefined =>

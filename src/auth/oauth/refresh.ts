@@ -7,7 +7,7 @@ import { mark } from "./trace.ts";
 
 /**
  * A lock can reach the next tab before the new token does, by storage or by message. So the lock on a spent token
- * is kept this long, and the tabs that wait for it leave the queue when the new token arrives.
+ * is kept this long, and the tabs that wait for it go on when the new token arrives.
  */
 const SPENT_LOCK_MS = 10_000;
 
@@ -39,15 +39,14 @@ export function createRefresh(session: Session): (grant: Grant) => Promise<boole
 
   async function spendOnce(grant: Grant): Promise<void> {
     const done = deferred();
-    const superseded = new AbortController();
-    const stop = store.secrets.subscribe(() => isHeld(grant) || superseded.abort());
+    const stop = store.secrets.subscribe(() => isHeld(grant) || done.resolve());
     navigator.locks
-      .request(nameOf(grant), { signal: superseded.signal }, async () => {
-        if (isHeld(grant)) await spend(grant);
-        done.resolve();
+      .request(nameOf(grant), async () => {
+        if (!isHeld(grant)) return;
+        await spend(grant);
         await sleep(SPENT_LOCK_MS);
       })
-      .catch((error: unknown) => (error === superseded.signal.reason ? done.resolve() : done.reject(error)));
+      .then(done.resolve, done.reject);
     await done.promise.finally(stop);
   }
 

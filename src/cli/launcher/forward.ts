@@ -5,7 +5,6 @@ import { constants, createUnzip } from "node:zlib";
 import type { RelayRequest } from "../../app/relay/protocol.ts";
 import { BridgeError, messageOf } from "../../base/errors.ts";
 import { parseUrl } from "../../base/url.ts";
-import { VERSION } from "../../base/version.ts";
 import {
   addressSpace,
   mayReach,
@@ -72,7 +71,7 @@ function send(
 ): Promise<IncomingMessage> {
   return new Promise((resolve, reject) => {
     const headers = {
-      "user-agent": `Gangway/${VERSION}`,
+      "user-agent": "Gangway",
       ...pick(request.headers, (name) => !NOT_FORWARDED.test(name)),
       "accept-encoding": "gzip",
     };
