@@ -1,9 +1,10 @@
 // One turn of the chat: the model acts until it answers, or until a rule here makes it answer.
-import { messageOf, type ErrorCode } from "../base/errors.ts";
+import { BridgeError, messageOf, type ErrorCode } from "../base/errors.ts";
 import { canonicalJson, isRecord, tryParseJson, type JsonObject } from "../base/json.ts";
 import type { CallToolResult } from "../base/protocol.ts";
 import { maskSecrets } from "../base/secrets.ts";
 import { clip } from "../base/text.ts";
+import { errorResult, isReadOnly } from "../bridge/call.ts";
 import { searchTools } from "../bridge/tool-search.ts";
 import type { Action, ChatModel } from "./model.ts";
 import { rankTools } from "./rank-tools.ts";
@@ -25,7 +26,7 @@ const FINAL_REFUSALS: Partial<Record<ErrorCode, string>> = {
 export interface TurnOptions {
   model: ChatModel;
   tools: () => readonly ChatTool[];
-  call: (name: string, args: JsonObject, signal: AbortSignal) => Promise<CallToolResult>;
+  call: (name: string, args: JsonObject, signal: AbortSignal) => Promise<{ result: CallToolResult; ms?: number }>;
   earlier: readonly Turn[];
   signal: AbortSignal;
   /** Takes each new state of the turn. A call is sent only once the state that announces it has been taken. */
@@ -39,13 +40,13 @@ function isRepeat(turn: Turn, call: CallStep, tools: readonly ChatTool[]): boole
   const calls = callsOf(turn);
   const at = calls.findLastIndex((past) => past.name === call.name && forms.includes(canonicalJson(past.args)));
   const onlyReads = ({ name }: CallStep): boolean =>
-    tools.find((tool) => tool.name === name)?.definition.annotations?.readOnlyHint === true;
+    tools.some((tool) => tool.name === name && isReadOnly(tool.definition));
   return at >= 0 && !(onlyReads(call) && calls.slice(at + 1).some((past) => !onlyReads(past) && !refusalOf(past)));
 }
 
 function unreadable(args: string): CallToolResult {
   const text = `Nothing was sent. The arguments must be one JSON object, but were: ${clip(args, 300)}`;
-  return { content: [{ type: "text", text }], isError: true, _meta: { "gangway/error": "invalid-arguments" } };
+  return errorResult(new BridgeError("invalid-arguments", text));
 }
 
 /** Runs a turn to its end, from wherever `start` has got to. It never rejects: a failure is the turn's ending. */
@@ -91,8 +92,7 @@ export async function runTurn(start: Turn, options: TurnOptions): Promise<Turn> 
     if (isRecord(args)) {
       if (isRepeat(turn, call, tools())) return "The model repeated a call, so it was not run again.";
       await put(at, call);
-      const started = performance.now();
-      finished = { ...call, result: await options.call(call.name, args, signal), ms: performance.now() - started };
+      finished = { ...call, ...(await options.call(call.name, args, signal)) };
     }
     await put(at, finished);
     const invalid = callsOf(turn).filter((past) => refusalOf(past) === "invalid-arguments");

@@ -2,6 +2,7 @@
 import type { ErrorCode } from "../base/errors.ts";
 import type { JsonObject } from "../base/json.ts";
 import type { CallToolResult, Tool } from "../base/protocol.ts";
+import { errorCodeOf } from "../bridge/call.ts";
 
 export interface ChatTool {
   /** `<server>__<tool>` */
@@ -17,8 +18,6 @@ export interface Attachment {
 export interface Request {
   text: string;
   attachments: Attachment[];
-  /** The slash command that `text` came from. */
-  command?: string;
 }
 
 export interface CallStep {
@@ -27,6 +26,7 @@ export interface CallStep {
   args: JsonObject;
   /** Absent while the call runs, and for good if the page closed meanwhile. */
   result?: CallToolResult;
+  /** Time on the network, without the wait for consent. Absent if it was never sent. */
   ms?: number;
 }
 
@@ -53,8 +53,9 @@ export interface Cut {
 export const callsOf = (turn: Turn): CallStep[] => turn.steps.filter((step) => step.kind === "call");
 
 /** Why Gangway itself ended a call, if it did. */
-export function refusalOf({ result }: CallStep): ErrorCode | undefined {
-  return result?.isError ? (result._meta?.["gangway/error"] as ErrorCode | undefined) : undefined;
+export function refusalOf({ result, ms }: CallStep): ErrorCode | undefined {
+  const code = result && errorCodeOf(result);
+  return code === "cancelled" && ms !== undefined ? "outcome-unknown" : code;
 }
 
 const UNSENT: (ErrorCode | undefined)[] = [

@@ -10,7 +10,7 @@ export interface Searchable {
 }
 
 const FIELD_WEIGHTS = { name: 3, summary: 1.5, details: 0.6, parameters: 0.5 };
-const RELATED_WEIGHT = 0.5;
+const RELATED_WEIGHT = 0.6;
 const INEXACT_WEIGHT = 0.4;
 /** How much of its server's best score a matching tool gains: a request's words say most about where it belongs. */
 const SERVER_WEIGHT = 0.3;
@@ -102,7 +102,8 @@ export class ToolIndex {
     for (const term of queryTerms(query)) {
       for (const [id, score] of await this.#match(term)) {
         const tool = this.#tools.get(id);
-        if (tool) scores.set(tool, (scores.get(tool) ?? 0) + score);
+        // The root lets several fair matches beat one rare word that matched by chance.
+        if (tool) scores.set(tool, (scores.get(tool) ?? 0) + Math.sqrt(score));
       }
     }
     const best = new Map<string, number>();

@@ -18,6 +18,7 @@ export interface Endpoint extends Address {
 }
 
 const LIST_TIMEOUT_MS = 15_000;
+const MIN_WINDOW = 2000;
 
 /** Reads an address and key as people paste them: a bare host, the base or one of its routes, and a whole header. */
 export function readAddress(typedUrl: string, typedKey: string): Address {
@@ -73,4 +74,12 @@ export async function listModels(fetch: Fetch, address: Address): Promise<string
   const models = valueAt(tryParseJson(await response.text()), ["data"]);
   const names = (Array.isArray(models) ? models : []).map((model) => valueAt(model, ["id"]));
   return names.filter((name) => typeof name === "string");
+}
+
+/** Reads a number of tokens: `8192`, `32,768` or `128k`. */
+export function readWindow(typed: string): number {
+  const [, digits, thousands] = /^(\d+)(k)?$/i.exec(typed.replace(/[\s_]|[,.](?=\d{3})|tokens/g, "")) ?? [];
+  const tokens = Number(digits) * (thousands ? 1000 : 1);
+  if (tokens >= MIN_WINDOW) return tokens;
+  throw new BridgeError("bad-input", `The context window must be a number of tokens, ${MIN_WINDOW} or more.`);
 }

@@ -1,0 +1,154 @@
+import { computed, signal } from "@preact/signals-core";
+import { Chat } from "../../app/chat/chat.ts";
+import { ModelChoice } from "../../app/chat/model-choice.ts";
+import { count } from "../../base/text.ts";
+import type { Bridge } from "../../bridge/bridge.ts";
+import type { ChatModel } from "../../chat/model.ts";
+import { button, emptyState, errorNotice } from "../kit/controls.ts";
+import { confirmAction } from "../kit/dialog.ts";
+import { el, swap, watch, when, type Child } from "../kit/dom.ts";
+import { composer } from "./composer.ts";
+import { keyed } from "./keyed.ts";
+import { showModelDialog } from "./model-dialog.ts";
+import { readinessView } from "./readiness-view.ts";
+import { turnView } from "./turn-view.ts";
+
+const TURNS_AT_ONCE = 30;
+
+function toolbar(chat: Chat, onNew: () => void): HTMLElement {
+  const open = computed(() => chat.conversations.value.find(({ id }) => id === chat.openId.value));
+  const remove = async (): Promise<void> => {
+    const doomed = open.peek();
+    if (
+      doomed &&
+      (await confirmAction("Delete this conversation?", `“${doomed.title}” will be gone from this device.`, "Delete"))
+    ) {
+      await chat.delete(doomed.id);
+    }
+  };
+  const ids = computed(() => chat.conversations.value.map(({ id }) => id).join(" "));
+  const picker = el("select", {
+    class: "grow",
+    "aria-label": "Conversation",
+    onchange: () => chat.open(picker.value || undefined),
+  });
+  const openId = computed(() => open.value?.id ?? "");
+  watch(() => {
+    const saved = ids.value ? chat.conversations.peek() : [];
+    const options = saved.map(({ id, title, updatedAt }) =>
+      el(
+        "option",
+        { value: id },
+        `${title} · ${new Date(updatedAt).toLocaleDateString(undefined, { month: "short", day: "numeric" })}`,
+      ),
+    );
+    const unsaved = saved.length > 0 ? `New conversation (${saved.length} saved)` : "New conversation";
+    picker.replaceChildren(...(openId.value ? [] : [el("option", { value: "" }, unsaved)]), ...options);
+    picker.value = openId.value;
+  });
+  return el(
+    "div",
+    { class: "row chat-bar" },
+    picker,
+    button("Delete", remove, { class: "quiet", hidden: () => !open.value, "aria-label": "Delete conversation" }),
+    button("New chat", onNew),
+  );
+}
+
+function invitation(bridge: Bridge): HTMLElement {
+  return swap(
+    () => (bridge.catalogue.paused.value ? "paused" : bridge.tools.value.length),
+    (tools) => {
+      if (tools === "paused") return emptyState("Tools are paused", "Resume agents to let the chat use them.");
+      if (tools === 0) return emptyState("No tools yet", "Connect a server, and the model can use its tools.");
+      return emptyState(
+        `Ask, and the model picks from ${count(tools, "tool")}`,
+        "Its calls need your consent, like any agent's, and show in Activity.",
+      );
+    },
+  );
+}
+
+function conversationView(chat: Chat, model: () => ChatModel | undefined): Child {
+  const hidden = signal(Math.max(0, chat.turns.peek().length - TURNS_AT_ONCE));
+  const retry = (): void => {
+    const ready = model();
+    if (ready) chat.retry(ready);
+  };
+  return [
+    when(
+      () => hidden.value > 0,
+      () =>
+        button("Show earlier messages", () => (hidden.value = Math.max(0, hidden.peek() - TURNS_AT_ONCE)), {
+          class: "quiet",
+        }),
+    ),
+    keyed(
+      () => chat.turns.value.slice(hidden.value),
+      (turn) =>
+        turnView(turn, {
+          running: () => chat.run.value?.turn === turn,
+          canRetry: () => !!model() && chat.turns.value.at(-1) === turn,
+          retry,
+        }),
+    ),
+  ];
+}
+
+export function chatTab(bridge: Bridge): HTMLElement {
+  const problem = signal("");
+  const onProblem = (message: string): void => void (problem.value = message);
+  const chat = new Chat(bridge, onProblem);
+  const choice = new ModelChoice(onProblem);
+  const model = (): ChatModel | undefined =>
+    choice.state.value.status === "ready" ? choice.state.value.model : undefined;
+  const chooseModel = (): void => void showModelDialog(choice);
+
+  const destination = button(
+    () => {
+      const endpoint = choice.endpoint.value;
+      return endpoint
+        ? `Messages go to ${new URL(endpoint.url).host} · ${endpoint.model}`
+        : "Built-in model · runs on this device";
+    },
+    chooseModel,
+    // A turn keeps its model to the end, so the label must too.
+    { class: "quiet small chat-destination", title: "Change the model", disabled: () => !!chat.run.value },
+  );
+  const log = el(
+    "div",
+    { class: "chat-log", role: "log", "aria-label": "Messages", tabindex: 0 },
+    swap(
+      () => chat.turns.value.length > 0 && chat.openId.value,
+      (id) =>
+        id
+          ? el("div", { class: "chat-column" }, conversationView(chat, model))
+          : when(
+              () => !!model() && !chat.loading.value,
+              () => invitation(bridge),
+            ),
+    ),
+  );
+  const writing = composer({ bridge, chat, model, destination, onSend: () => (log.scrollTop = 0) });
+  const startAfresh = (): void => {
+    void chat.open();
+    writing.focus();
+  };
+
+  return el(
+    "div",
+    { class: "chat" },
+    toolbar(chat, startAfresh),
+    log,
+    el(
+      "div",
+      { class: "stack chat-foot" },
+      errorNotice(problem),
+      swap(
+        () => choice.state.value.status,
+        (status) => status !== "ready" && readinessView(choice.builtIn, status, chooseModel),
+      ),
+      writing.element,
+    ),
+  );
+}
