@@ -27,14 +27,15 @@ export interface Source {
 
 /** A model sees a server's text only as it would see a tool's result: without credentials, and redacted. */
 async function redacted(bridge: Bridge, server: RemoteServer, text: string): Promise<string> {
-  const { redact } = server.policy.peek();
-  return text && resultText(await bridge.parts.shape(server.scrub(textResult(text)), { redact }));
+  return text && resultText(await bridge.parts.shape(server.scrub(textResult(text)), server.policy.peek()));
 }
 
-const liveServers = (bridge: Bridge): RemoteServer[] => bridge.servers.value.filter((server) => server.live.value);
+function offeredServers({ servers, catalogue }: Bridge): RemoteServer[] {
+  return servers.value.filter((server) => catalogue.isOffered(server) && server.policy.value.consent !== "block");
+}
 
 export function promptSources(bridge: Bridge): Source[] {
-  return liveServers(bridge).flatMap((server) =>
+  return offeredServers(bridge).flatMap((server) =>
     server.connection.lists.prompts.items.value.map(({ name, title, description, arguments: parameters }): Source => {
       const attach = async (block: ContentBlock): Promise<Attachment> => ({
         label: (block.type === "resource" && block.resource?.uri) || `${block.type} from ${name}`,
@@ -72,7 +73,7 @@ function variablesOf(template: string): Parameter[] {
 }
 
 export function resourceSources(bridge: Bridge): Source[] {
-  return liveServers(bridge).flatMap((server) => {
+  return offeredServers(bridge).flatMap((server) => {
     const { resources, resourceTemplates } = server.connection.lists;
     return [...resources.items.value, ...resourceTemplates.items.value].map((item): Source => {
       const isTemplate = "uriTemplate" in item;

@@ -43,6 +43,7 @@ const ALIKE = `
   version release
   setting config configuration preference
   price cost
+  sum add total plus
   message mail email
   event meeting calendar
   article document doc

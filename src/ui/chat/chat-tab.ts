@@ -27,7 +27,7 @@ function toolbar(chat: Chat, onNew: () => void): HTMLElement {
     }
   };
   const ids = computed(() => chat.conversations.value.map(({ id }) => id).join(" "));
-  const picker = el("select", {
+  const picker: HTMLSelectElement = el("select", {
     class: "grow",
     "aria-label": "Conversation",
     onchange: () => chat.open(picker.value || undefined),

@@ -4,7 +4,7 @@ import type { App } from "../../app/app.ts";
 import { stored } from "../../app/stored.ts";
 import type { RemoteServer } from "../../bridge/remote-server.ts";
 
-export const TABS = ["Tools", "Prompts", "Resources", "Server", "Agents", "Activity"] as const;
+export const TABS = ["Tools", "Prompts", "Resources", "Server", "Chat", "Agents", "Activity"] as const;
 
 export type Tab = (typeof TABS)[number];
 

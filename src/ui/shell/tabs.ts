@@ -16,11 +16,12 @@ const REFRESH_AFTER_MS = 30_000;
 const promptsCode = lazy(() => import("../bench/prompts-tab.ts"));
 const resourcesCode = lazy(() => import("../bench/resources-tab.ts"));
 const serverCode = lazy(() => import("../server/server-tab.ts"));
+const chatCode = lazy(() => import("../chat/chat-tab.ts"));
 const agentsCode = lazy(() => import("../agents/agents-tab.ts"));
 const activityCode = lazy(() => import("../activity/activity-tab.ts"));
 
 function panelContent(context: Context, tab: Tab): Child {
-  const { nav } = context;
+  const { app, nav } = context;
   const perServer = (view: (server: RemoteServer) => Child): Child =>
     swap(
       () => nav.server.value,
@@ -42,6 +43,8 @@ function panelContent(context: Context, tab: Tab): Child {
       );
     case "Server":
       return perServer((server) => lazyView(serverCode, ({ serverTab }) => serverTab(context, server)));
+    case "Chat":
+      return lazyView(chatCode, ({ chatTab }) => chatTab(app.bridge));
     case "Agents":
       return lazyView(agentsCode, ({ agentsTab }) => agentsTab(context));
     case "Activity":
