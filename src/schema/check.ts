@@ -7,7 +7,7 @@ import { messageOf } from "../base/errors.ts";
 import { stringifyJson, stringifyWith, valueAt, type JsonObject, type Path } from "../base/json.ts";
 import type { Issue, Verdict } from "./verdict.ts";
 
-const MAX_ISSUES = 50;
+export const MAX_ISSUES = 50;
 
 const ANYTHING = /(?:)/;
 
@@ -39,22 +39,28 @@ const OPTIONS: Options = {
   code: { optimize: false, regExp: Object.assign(lenientRegExp, { code: "lenientRegExp" }) },
 };
 
-/** A fresh instance for each schema, so that no `$id` reaches from one tool into another. */
-function validatorFor(dialect: unknown): Ajv {
-  if (typeof dialect !== "string" || /2020-12|json-schema\.org\/schema#?$/.test(dialect)) return new Ajv2020(OPTIONS);
-  if (dialect.includes("2019-09")) return new Ajv2019(OPTIONS);
-  if (/draft-0[467]/.test(dialect)) return new Ajv(OPTIONS);
+const VALIDATORS = { "2020-12": Ajv2020, "2019-09": Ajv2019, "7": Ajv };
+
+export function draftOf(dialect: unknown): keyof typeof VALIDATORS {
+  if (typeof dialect !== "string" || /2020-12|json-schema\.org\/schema#?$/.test(dialect)) return "2020-12";
+  if (dialect.includes("2019-09")) return "2019-09";
+  if (/draft-0[467]/.test(dialect)) return "7";
   throw new Error(`the dialect ${dialect} is not supported`);
 }
 
+/** A fresh instance for each schema, so that no `$id` reaches from one tool into another. */
+function validatorFor(dialect: unknown): Ajv {
+  return new VALIDATORS[draftOf(dialect)](OPTIONS);
+}
+
 /** ajv knows no `bigint`. Rounding both sides keeps types right, and bounds to within 1 part in 2^53. */
-function withPlainNumbers<T>(value: T): T {
+export function withPlainNumbers<T>(value: T): T {
   const holdsBigInt = (item: unknown): boolean =>
     typeof item === "bigint" || (typeof item === "object" && item !== null && Object.values(item).some(holdsBigInt));
   return holdsBigInt(value) ? (JSON.parse(stringifyWith(value, Number)) as T) : value;
 }
 
-function pathOf(pointer: string, root: unknown): Path {
+export function pathOf(pointer: string, root: unknown): Path {
   const path: (string | number)[] = [];
   for (const part of pointer.split("/").slice(1)) {
     path.push(Array.isArray(valueAt(root, path)) ? Number(part) : part.replaceAll("~1", "/").replaceAll("~0", "~"));

@@ -2,6 +2,7 @@
 import type { JsonObject } from "../base/json.ts";
 import { serveJobs } from "../base/worker-queue.ts";
 import { compileSchema } from "./check.ts";
+import { interpretSchema } from "./interpret.ts";
 import type { Verdict } from "./verdict.ts";
 
 export interface Job {
@@ -16,11 +17,13 @@ export interface Job {
 const checks = new Map<number, (value: unknown) => Verdict>();
 
 // The first compilation is the slow one. It is spent here, before anyone waits on it.
-compileSchema({ type: "object", properties: { text: { type: "string" } }, required: ["text"] })({});
+const trial = compileSchema({ type: "object", properties: { text: { type: "string" } }, required: ["text"] })({});
+// It fails where the site sends its CSP as a header with every file, which forbids `eval` here too.
+const prepare = trial.status === "not-checked" ? interpretSchema : compileSchema;
 
 serveJobs(({ key, schema, value, forget }: Job) => {
   for (const dropped of forget) checks.delete(dropped);
-  if (schema) checks.set(key, compileSchema(schema));
+  if (schema) checks.set(key, prepare(schema));
   return (
     checks.get(key)?.(value) ?? { status: "not-checked", reason: "its schema could not be handed to the validator" }
   );

@@ -1,5 +1,6 @@
 import { expect, test } from "@playwright/test";
 import { compileSchema } from "../../src/schema/check.ts";
+import { interpretSchema } from "../../src/schema/interpret.ts";
 import { describeIssue } from "../../src/schema/verdict.ts";
 
 const field = (schema, extra = {}) => ({ type: "object", properties: { a: schema }, ...extra });
@@ -29,7 +30,9 @@ const rows = [
 ] as const;
 
 for (const [name, schema, value, status] of rows) {
-  test(`${name} is ${status}`, () => expect(compileSchema(schema)(value).status).toBe(status));
+  test(`${name} is ${status}, with eval and without`, () => {
+    expect([compileSchema, interpretSchema].map((prepare) => prepare(schema)(value).status)).toEqual([status, status]);
+  });
 }
 
 test("issues give the path and the reason", () => {
