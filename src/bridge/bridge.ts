@@ -156,7 +156,7 @@ export class Bridge {
 
   remove(source: ToolSource): void {
     this.catalogue.sources.value = this.catalogue.sources.peek().filter((other) => other !== source);
-    if (source instanceof RemoteServer) source.close();
+    source.close();
   }
 
   /** The nearest alias to the one wanted that no other source has. */

@@ -24,6 +24,8 @@ export interface ToolSource {
   /** A value with this source's credentials masked wherever it echoes them. */
   scrub<T>(value: T): T;
   send(tool: Tool, args: JsonObject, options: SendOptions): Promise<CallToolResult>;
+  /** Ends its calls. */
+  close(): void;
 }
 
 export interface BridgeTool {

@@ -60,6 +60,11 @@ export class Grants {
       : { granted: false, previous: grant.definition };
   }
 
+  async list(): Promise<Grant[]> {
+    await this.#settled;
+    return [...this.all.peek().values()];
+  }
+
   grant(tools: readonly BridgeTool[]): Promise<void> {
     const toGrant = async (tool: BridgeTool): Promise<Grant> => ({
       key: grantKey(tool),

@@ -1,6 +1,6 @@
 // Functions of the page itself, as a source of tools like any server.
 import { signal, type Signal } from "@preact/signals-core";
-import { abortable } from "../base/async.ts";
+import { abortable, onAbort } from "../base/async.ts";
 import { BridgeError, messageOf } from "../base/errors.ts";
 import { isRecord, jsonEqual, parseJson, stringifyJson, type JsonObject } from "../base/json.ts";
 import type { CallToolResult, Tool } from "../base/protocol.ts";
@@ -34,6 +34,7 @@ export class LocalTools implements ToolSource {
   readonly live = signal(true);
   readonly identity = signal("");
   readonly #tools = new WeakMap<Tool, LocalTool>();
+  readonly #running = new Set<AbortController>();
 
   constructor(alias: string, policy: ServerPolicy = {}) {
     this.id = `page:${alias}`;
@@ -63,18 +64,26 @@ export class LocalTools implements ToolSource {
     return value;
   }
 
-  async send(
-    definition: Tool,
-    args: JsonObject,
-    { signal = new AbortController().signal, beforeSend }: SendOptions,
-  ): Promise<CallToolResult> {
-    beforeSend?.();
+  async send(definition: Tool, args: JsonObject, options: SendOptions): Promise<CallToolResult> {
+    options.beforeSend?.();
+    const call = new AbortController();
+    const { signal } = call;
+    const release = onAbort(options.signal, () => call.abort(options.signal?.reason));
+    this.#running.add(call);
     try {
       return toResult(await abortable(Promise.resolve(this.#tools.get(definition)?.execute(args, { signal })), signal));
     } catch (error) {
       signal.throwIfAborted();
       return { ...textResult(messageOf(error)), isError: true };
+    } finally {
+      release();
+      this.#running.delete(call);
     }
+  }
+
+  close(): void {
+    for (const call of this.#running)
+      call.abort(new BridgeError("outcome-unknown", "Outcome unknown: the tool was withdrawn while it ran."));
   }
 
   #define(tool: LocalTool, reusable: readonly Tool[] = []): Tool {

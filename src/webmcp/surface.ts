@@ -12,7 +12,7 @@ export interface AgentTool {
   inputSchema: JsonObject;
   annotations: { readOnlyHint: boolean; consequentialHint: boolean; untrustedContentHint: boolean };
   /** Never throws. */
-  call(args: JsonObject, signal?: AbortSignal): Promise<CallToolResult>;
+  call: (args: JsonObject, signal?: AbortSignal) => Promise<CallToolResult>;
 }
 
 /** About four characters make a token. */

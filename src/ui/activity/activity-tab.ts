@@ -8,6 +8,7 @@ import { messageOf } from "../../base/errors.ts";
 import { maskUrl } from "../../base/secrets.ts";
 import { count, formatDuration } from "../../base/text.ts";
 import { RECORDED_CHARS } from "../../bridge/stages/audit.ts";
+import { visibleText } from "../asking/visible-text.ts";
 import { button, emptyState, select, textInput } from "../kit/controls.ts";
 import { confirmAction } from "../kit/dialog.ts";
 import { el, onCleanup, swap, watch, when, type Child } from "../kit/dom.ts";
@@ -52,7 +53,7 @@ function row(app: App, summary: AuditSummary): Child {
       { class: "grow ellipsis mono" },
       el("span", { class: "soft" }, `${server} `),
       tool,
-      el("span", { class: "soft" }, ` ${summary.arguments}`),
+      el("span", { class: "soft" }, " ", visibleText(summary.arguments)),
     ),
     outcomeBadge(app, summary),
     el("small", { class: "activity-took" }, took === undefined ? "" : formatDuration(took)),

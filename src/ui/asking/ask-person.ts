@@ -20,12 +20,28 @@ async function withAttention<T>(ask: () => Promise<T>): Promise<T> {
 }
 
 /** `place` gives where dialogs go, if not in the body. */
-export function askPerson(bridge: () => Bridge, place?: () => Promise<ParentNode>): Questions {
+export function askPerson(
+  bridge: () => Bridge,
+  place?: () => Promise<ParentNode>,
+): Questions & { tell: (problem: string) => Promise<void> } {
   const questions = new Turns();
-  const declinedAt = new WeakMap<object, number>();
   const until = (signal?: AbortSignal): AbortSignal =>
     AbortSignal.any([bridge().parts.signal, ...(signal ? [signal] : [])]);
+  const told = new Set<string>();
   return {
+    async tell(problem) {
+      if (told.has(problem)) return;
+      told.add(problem);
+      const [{ showDialog }, parent] = await Promise.all([import("../kit/dialog.ts"), place?.()]);
+      await showDialog({
+        title: "Agents' tools ran into a problem",
+        body: () => problem,
+        dismissable: true,
+        signal: until(),
+        parent,
+      });
+    },
+
     askConsent: (request) =>
       withAttention(async () => {
         const [{ askConsent }, parent] = await Promise.all([import("./consent-dialog.ts"), place?.()]);
@@ -49,22 +65,10 @@ export function askPerson(bridge: () => Bridge, place?: () => Promise<ParentNode
       return questions.take(() => withAttention(ask), signal);
     },
 
-    askSignIn(server, cancelled) {
-      const signal = until(cancelled);
-      const identity = server.identity.peek();
-      const declined = declinedAt.get(server);
-      const ask = async (): Promise<boolean> => {
-        // Calls that waited behind one prompt share its answer.
-        if (server.identity.peek() !== identity) return server.identity.peek() !== "";
-        if (declinedAt.get(server) !== declined) return false;
+    askSignIn: (server, cancelled) =>
+      withAttention(async () => {
         const [{ promptSignIn }, parent] = await Promise.all([import("../sign-in/sign-in-prompt.ts"), place?.()]);
-        const signedIn = await withAttention(() =>
-          promptSignIn({ serverName: server.alias.peek(), auth: server.auth, signal, parent }),
-        );
-        if (!signedIn && !signal.aborted) declinedAt.set(server, performance.now());
-        return signedIn;
-      };
-      return questions.take(ask, signal);
-    },
+        return promptSignIn({ serverName: server.alias.peek(), auth: server.auth, signal: until(cancelled), parent });
+      }),
   };
 }

@@ -43,13 +43,14 @@ export function connectForm(context: Context): HTMLElement {
     }
   }
 
+  const isFirst = app.bridge.servers.peek().length === 0;
   const field = textInput(nav.typedUrl, {
     "aria-label": "Server URL",
     "aria-invalid": () => error.value !== "",
-    placeholder: "https://example.com/mcp",
+    placeholder: isFirst ? "https://example.com/mcp" : "Add a server by URL",
     inputmode: "url",
     class: "grow",
-    autofocus: app.bridge.servers.peek().length === 0,
+    autofocus: isFirst,
   });
   return el(
     "form",

@@ -16,11 +16,7 @@ export function welcome(context: Context): HTMLElement {
     "div",
     { class: "welcome" },
     el("h2", {}, "Use MCP from your browser"),
-    el(
-      "p",
-      { class: "soft" },
-      "Give the address of an MCP server. This page talks to it directly, with no backend in between.",
-    ),
+    el("p", { class: "soft" }, "Enter a server's address. This page talks to it directly, with no backend."),
     connectForm(context),
     el(
       "div",

@@ -1,0 +1,11 @@
+// The embeddable library: the same bridge that the app runs on.
+export { completeSignIn } from "./auth/callback.ts";
+export type { Credentials, OAuthSettings } from "./auth/types.ts";
+export { BridgeError, type ErrorCode } from "./base/errors.ts";
+export type { CallToolResult, Elicitation, ElicitationAnswer, Tool } from "./base/protocol.ts";
+export type { AuditRecord, Call, CallOptions, Stage } from "./bridge/call.ts";
+export type { LocalTool } from "./bridge/local-tools.ts";
+export type { Fill, Policy, RateLimit, RedactRule, ServerPolicy } from "./bridge/policy.ts";
+export type { ConsentAnswer, ConsentRequest } from "./bridge/stages/consent.ts";
+export { createBridge } from "./library/create-bridge.ts";
+export type * from "./library/types.ts";

@@ -1,0 +1,157 @@
+import { untracked } from "@preact/signals-core";
+import { createRuntime } from "../app/runtime.ts";
+import { BridgeError } from "../base/errors.ts";
+import { toAlias } from "../base/names.ts";
+import { readTypedUrl } from "../base/url.ts";
+import type { Grant } from "../bridge/grants.ts";
+import { LocalTools } from "../bridge/local-tools.ts";
+import type { RemoteServer } from "../bridge/remote-server.ts";
+import { askPerson } from "../ui/asking/ask-person.ts";
+import { layered, serverHandle } from "./server-handle.ts";
+import type { BridgeEvents, BridgeOptions, ConnectOptions, Gangway, GrantSummary, Server } from "./types.ts";
+
+const summarize = ({ sourceId, definition, grantedAt }: Grant): GrantSummary => ({
+  source: sourceId,
+  tool: definition.name,
+  grantedAt,
+});
+
+/** With no options, it registers each connected server's tools on WebMCP and shows its own consent dialog. */
+export function createBridge(options: BridgeOptions = {}): Gangway {
+  const { askConsent, elicit, askSignIn, redirectUri, clientMetadataUrl } = options;
+  const lifetime = new AbortController();
+  const { signal } = lifetime;
+  const events = new EventTarget();
+  const emit = <K extends keyof BridgeEvents>(type: K, detail: BridgeEvents[K]): unknown =>
+    untracked(() => events.dispatchEvent(new CustomEvent(type, { detail })));
+  const handles = new WeakMap<RemoteServer, Server>();
+  const handleOf = (server: RemoteServer): Server => handles.get(server) as Server;
+
+  let host: Promise<ShadowRoot> | undefined;
+  const place = (): Promise<ShadowRoot> =>
+    (host ??= import("../ui/asking/shadow-host.ts").then(({ createShadowHost }) => createShadowHost(signal)));
+  const dialogs = askPerson(() => bridge, place);
+  let problemListeners = 0;
+
+  const runtime = createRuntime({
+    signal,
+    redirectUri: redirectUri && new URL(redirectUri, location.href).href,
+    clientMetadataUrl,
+    storageName: "gangway-library",
+    register: options.register !== false,
+    stages: options.stages,
+    askConsent: askConsent ? async (request) => askConsent(request) : dialogs.askConsent,
+    elicit: elicit
+      ? async (server, request, cancelled) => elicit(request, { server: server.alias.peek(), signal: cancelled })
+      : dialogs.elicit,
+    askSignIn: askSignIn ? async (server) => askSignIn(handleOf(server)) : dialogs.askSignIn,
+    onProblem: (message) => (problemListeners > 0 ? emit("problem", message) : void dialogs.tell(message)),
+  });
+  const { bridge, registrar, surface, audit } = runtime;
+  runtime.compact.value = options.compact === true;
+  runtime.auditEndpoint.value = options.auditEndpoint;
+  runtime.recordListeners.add((record) => record.durationMs !== undefined && emit("call", record));
+  signal.addEventListener(
+    "abort",
+    surface.subscribe((tools) =>
+      emit(
+        "tools",
+        tools.map(({ name }) => name),
+      ),
+    ),
+  );
+
+  async function open(url: string, connectOptions: ConnectOptions): Promise<RemoteServer> {
+    const { alias, policy, credentials, oauth, protocolVersion, silenceMs, fetch } = connectOptions;
+    if (bridge.servers.peek().some(({ id }) => id === url))
+      throw new BridgeError("bad-input", "This server is already connected. Disconnect it first.");
+    const server = bridge.addServer(url, {
+      alias,
+      policy: layered(options.policy, policy),
+      pinnedVersion: protocolVersion,
+      silenceMs,
+      fetch,
+    });
+    const { connection, auth } = server;
+    handles.set(server, serverHandle(bridge, server, options.policy));
+    try {
+      if (oauth) auth.setSettings(oauth);
+      if (credentials) auth.setCredentials(credentials);
+      void connection.connect();
+      connection.state.subscribe(() => emit("status", handleOf(server)));
+      await connection.settled();
+      if (connection.state.peek().status === "needs-sign-in" && (await bridge.parts.askSignIn?.(server)))
+        await connection.settled();
+      const state = connection.state.peek();
+      if (state.status === "ready") return server;
+      const elsewhere = await bridge.findEndpoint(server);
+      if (!elsewhere)
+        throw "error" in state ? state.error : new BridgeError("cancelled", "It was disconnected before it was ready.");
+      bridge.remove(server);
+      return await open(elsewhere, connectOptions);
+    } catch (error) {
+      bridge.remove(server);
+      throw error;
+    }
+  }
+
+  const addTool: Gangway["addTool"] = (tool, { alias = "page", policy } = {}) => {
+    const existing = bridge.catalogue.sourceNamed(toAlias(alias));
+    const source =
+      existing instanceof LocalTools
+        ? existing
+        : bridge.add(new LocalTools(bridge.freeAlias(alias), layered(options.policy)));
+    const { tools, ...shared } = policy ?? {};
+    const rest = source.policy.peek();
+    const withdraw = source.add(tool);
+    source.policy.value = {
+      ...rest,
+      tools: {
+        ...rest.tools,
+        [tool.name]: layered(layered(options.policy?.tools?.[tool.name], shared), tools?.[tool.name]),
+      },
+    };
+    return withdraw;
+  };
+
+  return {
+    async connect(url, connectOptions = {}) {
+      const server = await open(
+        readTypedUrl(/^\.{0,2}\/(?!\/)/.test(url) ? new URL(url, location.href).href : url),
+        connectOptions,
+      );
+      await registrar.settled();
+      return handleOf(server);
+    },
+    addTool,
+    async addPageTools(root, { only, ...source } = {}) {
+      if (!(root instanceof Element))
+        throw new BridgeError("bad-input", "addPageTools needs the element to confine the tools to.");
+      const { pageTools } = await import("../webmcp/page-tools/kit.ts");
+      const withdrawals = pageTools(root)
+        .filter(({ name }) => only?.includes(name) ?? true)
+        .map((tool) => addTool(tool, source));
+      await registrar.settled();
+      return () => withdrawals.forEach((withdraw) => withdraw());
+    },
+    call: (name, args, callOptions) => bridge.call(name, args, callOptions),
+    tools: () => surface.peek().map(({ call: _call, ...tool }) => structuredClone(tool)),
+    refresh() {
+      bridge.catalogue.refresh();
+      return registrar.settled();
+    },
+    setPaused: (paused) => bridge.setPaused(paused),
+    grants: async () => (await bridge.grants.list()).map(summarize),
+    revoke: (matches = () => true) => bridge.grants.revoke((grant) => matches(summarize(grant))),
+    exportAudit: async (format = "jsonl") => (await import("../app/audit/export.ts")).exportRecords(audit, format),
+    clearAudit: () => audit.clear(),
+    on(type, listener) {
+      const listening = new AbortController();
+      events.addEventListener(type, (event) => listener((event as CustomEvent).detail), { signal: listening.signal });
+      if (type === "problem") problemListeners++;
+      listening.signal.addEventListener("abort", () => type === "problem" && problemListeners--);
+      return () => listening.abort();
+    },
+    close: () => lifetime.abort(new BridgeError("cancelled", "The bridge is closed.")),
+  };
+}

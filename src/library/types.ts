@@ -1,0 +1,109 @@
+// The library's public contract. docs/library.md is its manual.
+import type { Credentials, OAuthSettings } from "../auth/types.ts";
+import type { JsonObject } from "../base/json.ts";
+import type { CallToolResult, Elicitation, ElicitationAnswer, Fetch, Tool } from "../base/protocol.ts";
+import type { AuditRecord, CallOptions, Stage } from "../bridge/call.ts";
+import type { LocalTool } from "../bridge/local-tools.ts";
+import type { ServerPolicy } from "../bridge/policy.ts";
+import type { ConsentAnswer, ConsentRequest } from "../bridge/stages/consent.ts";
+import type { ConnectionState } from "../mcp/connection.ts";
+import type { PageToolName } from "../webmcp/page-tools/kit.ts";
+
+export interface BridgeOptions {
+  /** Applies to every server and local tool, under its own policy. */
+  policy?: ServerPolicy;
+  /** They run after enrichment and before validation and consent, so the person approves what they produce. */
+  stages?: Stage[];
+  /** In place of the built-in dialog. Requests come one at a time. */
+  askConsent?: (request: ConsentRequest) => ConsentAnswer | Promise<ConsentAnswer>;
+  /** In place of the built-in dialog for a server's questions. */
+  elicit?: (
+    request: Elicitation,
+    context: { server: string; signal?: AbortSignal },
+  ) => ElicitationAnswer | Promise<ElicitationAnswer>;
+  /** In place of the built-in sign-in prompt. Resolve to whether the person signed in. */
+  askSignIn?: (server: Server) => boolean | Promise<boolean>;
+  /** A page of this origin that calls `completeSignIn()`. The default is callback.html beside this page. */
+  redirectUri?: string;
+  /** Where this site's OAuth client ID metadata document is. */
+  clientMetadataUrl?: string;
+  /** Registers only search, describe and call tools. */
+  compact?: boolean;
+  /** `false` keeps the tools off WebMCP, for a site that only calls them itself. */
+  register?: boolean;
+  /** Where a copy of each audit record is posted. */
+  auditEndpoint?: string;
+}
+
+export interface SourceOptions {
+  /** The prefix of its tools' names. */
+  alias?: string;
+  policy?: ServerPolicy;
+}
+
+export interface ConnectOptions extends SourceOptions {
+  credentials?: Credentials;
+  oauth?: OAuthSettings;
+  /** Speaks only this revision. */
+  protocolVersion?: string;
+  /** How long the server may stay silent during a call. */
+  silenceMs?: number;
+  /** Carries its requests in place of the browser's `fetch`. */
+  fetch?: Fetch;
+}
+
+export interface Server {
+  readonly url: string;
+  readonly alias: string;
+  readonly status: ConnectionState["status"];
+  /** As the server defines them. */
+  readonly tools: readonly Tool[];
+  /** Replaces its policy. */
+  setPolicy(policy: ServerPolicy): void;
+  /** Call it from a click, as it opens a window. */
+  signIn(): Promise<boolean>;
+  signOut(): Promise<void>;
+  disconnect(): void;
+}
+
+export interface BridgeEvents {
+  /** A call has ended, however it did. */
+  call: AuditRecord;
+  /** The names that agents see have changed. */
+  tools: string[];
+  status: Server;
+  /** Something that the person should be told, such as storage being full. */
+  problem: string;
+}
+
+export interface GrantSummary {
+  /** A server's URL, or `page:<alias>`. */
+  source: string;
+  tool: string;
+  grantedAt: number;
+}
+
+export interface Gangway {
+  /** Resolves once the server's tools are registered, asking the person to sign in if need be. Rejects with a `BridgeError`. */
+  connect(url: string, options?: ConnectOptions): Promise<Server>;
+  /** Offers a function of the page as `page__<name>`. Returns the function that withdraws it. */
+  addTool(tool: LocalTool, options?: SourceOptions): () => void;
+  /** Offers the ready-made tools for one element. Resolves to the function that withdraws them. */
+  addPageTools(root: Element, options?: SourceOptions & { only?: PageToolName[] }): Promise<() => void>;
+  /** Calls through every gate, as an agent unless `caller` says otherwise. It never throws. */
+  call(name: string, args?: JsonObject, options?: CallOptions): Promise<CallToolResult>;
+  /** Exactly what agents see. */
+  tools(): Pick<Tool, "name" | "title" | "description" | "inputSchema" | "annotations">[];
+  /** Asks the `enabled` conditions again. Resolves once WebMCP has the outcome. */
+  refresh(): Promise<void>;
+  setPaused(paused: boolean): void;
+  grants(): Promise<GrantSummary[]>;
+  /** Revokes the grants that match, or all of them. */
+  revoke(matches?: (grant: GrantSummary) => boolean): Promise<void>;
+  exportAudit(format?: "jsonl" | "csv"): Promise<Blob>;
+  clearAudit(): Promise<void>;
+  /** Returns the function that stops listening. */
+  on<K extends keyof BridgeEvents>(type: K, listener: (event: BridgeEvents[K]) => void): () => void;
+  /** Withdraws every tool, ends every call, connection and worker, and removes its dialogs. Stored grants and records stay. */
+  close(): void;
+}
