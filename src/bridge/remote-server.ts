@@ -42,6 +42,19 @@ export interface ServerHost {
 
 const browserFetch: Fetch = (url, init) => fetch(url, init);
 
+function withRelay(direct: Fetch, relay: Fetch, relayed: Signal<boolean>): Fetch {
+  const explains = (response: Response): boolean => response.headers.has("www-authenticate");
+  return async (url, init) => {
+    if (relayed.peek()) return relay(url, init);
+    const response = await direct(url, init);
+    if (response.status !== 401 || explains(response)) return response;
+    // CORS may be hiding the challenge. A refused request has not run, so it is safe to send again.
+    const second = await relay(url, init).catch(() => response);
+    if (explains(second) || second.status !== 401) relayed.value = true;
+    return second;
+  };
+}
+
 export class RemoteServer implements ToolSource {
   /** Its URL. */
   readonly id: string;
@@ -70,7 +83,7 @@ export class RemoteServer implements ToolSource {
     this.policy = signal(options.policy ?? {});
     this.pinnedVersion = signal(options.pinnedVersion);
     this.relayed = signal(relay !== undefined && (stdio === true || remembered?.relayed === true));
-    const routed: Fetch = (target, init) => (relay && this.relayed.peek() ? relay : direct)(target, init);
+    const routed = relay ? withRelay(direct, relay, this.relayed) : direct;
     const fetch = host.onWire ? tapWire(routed) : routed;
     this.auth = createServerAuth({
       url,
