@@ -32,7 +32,7 @@ test("signs in at a real OpenID provider, refreshes, steps up for an agent's cal
   expect(textOf(await writing)).toBe("write_note ran");
   expect(server.calls).toHaveLength(5);
   const token = server.calls.at(-1);
-  expect([...token.scopes].sort()).toEqual(["notes:read", "notes:write"]);
+  expect(token.scopes).toEqual(new Set(["notes:read", "notes:write"]));
 
   await app.tab("Server");
   await app.button("Sign out").click();
