@@ -5,6 +5,7 @@ import { promptTokens } from "../../src/chat/endpoint/model.ts";
 import { endpointPrompt } from "../../src/chat/endpoint/prompt.ts";
 import { byServer } from "../../src/chat/prompt/menu.ts";
 import { rankTools } from "../../src/chat/rank-tools.ts";
+import { serves } from "./score.ts";
 
 export const WINDOW = 6144;
 
@@ -12,8 +13,6 @@ export const FIRST_PROMPTS = {
   "built-in": (scene) => choicePrompt(scene, WINDOW * (1 - REPLY_SHARE.choice)),
   endpoint: (scene) => endpointPrompt(scene, promptTokens(WINDOW)),
 };
-
-export const serves = (name: string, { server, tools }) => tools.some((tool) => name === `${server}__${tool}`);
 
 /** The request's own server, and those after it in the alphabet until there are `least` tools. */
 export function toolsAround(tools, server: string, least: number) {

@@ -1,9 +1,9 @@
 // One turn of the chat: the model acts until it answers, or until a rule here makes it answer.
+import { abortable } from "../base/async.ts";
 import { BridgeError, messageOf, type ErrorCode } from "../base/errors.ts";
 import { canonicalJson, isRecord, tryParseJson, type JsonObject } from "../base/json.ts";
 import type { CallToolResult } from "../base/protocol.ts";
 import { maskSecrets } from "../base/secrets.ts";
-import { clip } from "../base/text.ts";
 import { errorResult, isReadOnly } from "../bridge/call.ts";
 import { searchTools } from "../bridge/tool-search.ts";
 import type { Action, ChatModel } from "./model.ts";
@@ -44,10 +44,9 @@ function isRepeat(turn: Turn, call: CallStep, tools: readonly ChatTool[]): boole
   return at >= 0 && !(onlyReads(call) && calls.slice(at + 1).some((past) => !onlyReads(past) && !refusalOf(past)));
 }
 
-function unreadable(args: string): CallToolResult {
-  const text = `Nothing was sent. The arguments must be one JSON object, but were: ${clip(args, 300)}`;
-  return errorResult(new BridgeError("invalid-arguments", text));
-}
+const UNREADABLE = errorResult(
+  new BridgeError("invalid-arguments", "Nothing was sent: the arguments were not one JSON object."),
+);
 
 /** Runs a turn to its end, from wherever `start` has got to. It never rejects: a failure is the turn's ending. */
 export async function runTurn(start: Turn, options: TurnOptions): Promise<Turn> {
@@ -57,7 +56,7 @@ export async function runTurn(start: Turn, options: TurnOptions): Promise<Turn> 
   const put = (at: number, step: Step): Promise<void> => change({ steps: turn.steps.toSpliced(at, 1, step) });
 
   async function ask(mustAnswer: string | undefined): Promise<Action[]> {
-    const scene = { earlier, turn, tools: await rankTools(tools(), earlier, turn), mustAnswer };
+    const scene = { earlier, turn, tools: await abortable(rankTools(tools(), earlier, turn), signal), mustAnswer };
     const at = turn.steps.length;
     let text = "";
     signal.throwIfAborted();
@@ -88,7 +87,7 @@ export async function runTurn(start: Turn, options: TurnOptions): Promise<Turn> 
     }
     const args = tryParseJson(action.args.trim() || "{}");
     const call: CallStep = { kind: "call", name: action.name, args: isRecord(args) ? args : {} };
-    let finished: CallStep = { ...call, result: unreadable(action.args) };
+    let finished: CallStep = { ...call, result: UNREADABLE };
     if (isRecord(args)) {
       if (isRepeat(turn, call, tools())) return "The model repeated a call, so it was not run again.";
       await put(at, call);

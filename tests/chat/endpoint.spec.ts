@@ -93,7 +93,7 @@ test("among several models the person chooses, and can go back to the built-in o
   await page.getByRole("button", { name: /Messages go to .* large/ }).click();
   await chat.button("Use the built-in model").click();
   await openChat(page);
-  await expect(page.getByText("Built-in model · runs on this device")).toBeVisible();
+  await expect(page.getByTitle("Change the model")).toContainText("Built-in model");
 });
 
 async function ask(endpoint, earlier = []) {

@@ -87,8 +87,8 @@ function draft(turn: Turn, weight: number, limit: number): Draft {
       },
       ...steps.map(({ name, args, outcome }): Line => {
         if (!args) return { role: "assistant", text: shown(outcome) };
-        // Endpoints parse past arguments, so cut ones must still be JSON.
-        const json = isCut(args) ? JSON.stringify({ cut: shown(args).replaceAll('"', "'") }) : args.text;
+        // Endpoints parse past arguments, so cut ones must still be JSON. Escaping them again would double their size.
+        const json = isCut(args) ? JSON.stringify({ cut: shown(args).replace(/["\\]/g, "'") }) : args.text;
         return { role: "call", name, args: json, text: asData(shown(outcome)) };
       }),
     ],

@@ -3,6 +3,7 @@ import { Chat } from "../../app/chat/chat.ts";
 import { ModelChoice } from "../../app/chat/model-choice.ts";
 import { count } from "../../base/text.ts";
 import type { Bridge } from "../../bridge/bridge.ts";
+import { searchTools } from "../../bridge/tool-search.ts";
 import type { ChatModel } from "../../chat/model.ts";
 import { button, emptyState, errorNotice } from "../kit/controls.ts";
 import { confirmAction } from "../kit/dialog.ts";
@@ -104,12 +105,15 @@ export function chatTab(bridge: Bridge): HTMLElement {
     choice.state.value.status === "ready" ? choice.state.value.model : undefined;
   const chooseModel = (): void => void showModelDialog(choice);
 
+  // Indexing thousands of tools takes seconds, which can pass while the person types.
+  watch(() => void (model() && searchTools(bridge.tools.value, "", 0)));
+
   const destination = button(
     () => {
       const endpoint = choice.endpoint.value;
       return endpoint
         ? `Messages go to ${new URL(endpoint.url).host} · ${endpoint.model}`
-        : "Built-in model · runs on this device";
+        : `Built-in model · ${model() ? "runs on this device" : "not ready"}`;
     },
     chooseModel,
     // A turn keeps its model to the end, so the label must too.

@@ -8,7 +8,7 @@ import { button, checkbox, errorNotice, labelled, textInput } from "../kit/contr
 import { dialogActions, showDialog } from "../kit/dialog.ts";
 import { el, swap, uniqueId, type Child } from "../kit/dom.ts";
 
-/** Ollama's default. It drops what does not fit without a word, so guessing higher is not safe. */
+/** Small, because some endpoints drop what does not fit and say nothing. */
 const DEFAULT_WINDOW = 4096;
 
 function endpointForm(choice: ModelChoice, close: () => void): Child {

@@ -24,6 +24,8 @@ function card(summary: Child, isCut: () => boolean | undefined, content: () => C
   );
   const details = fold([summary, mark], () => el("div", { class: "stack" }, content()));
   details.className = "chat-card";
+  // The log holds on to its end, so a card grows upwards as it opens.
+  details.addEventListener("toggle", () => details.firstElementChild?.scrollIntoView({ block: "nearest" }));
   return details;
 }
 

@@ -1,0 +1,35 @@
+// Schemas with each thing that `responseConstraint` refuses, and others that servers get wrong.
+const holding = (value: unknown, more = {}) => ({
+  type: "object",
+  properties: { value },
+  required: ["value"],
+  ...more,
+});
+
+export const AWKWARD_SCHEMAS = [
+  {},
+  { type: "string" },
+  { properties: 7, required: true },
+  { required: ["undeclared"], additionalProperties: false },
+  { oneOf: [holding({ type: "string" }), holding({ type: "number" })] },
+  { $ref: "#/$defs/a", $defs: { a: holding({ $ref: "#/$defs/a" }) } },
+  holding({ allOf: [{ $ref: "#" }, { $ref: "#" }], anyOf: [{ $ref: "#" }, { $ref: "#" }, { $ref: "#" }] }),
+  holding({ not: { type: "null" } }, JSON.parse('{"if":{"required":["a"]},"then":{"required":["b"]}}')),
+  holding({ type: "array", uniqueItems: true, contains: { const: 1 }, items: [{ type: "string" }] }),
+  holding({ type: "array", prefixItems: [{ type: "string" }], items: false, minItems: 1 }),
+  holding({ propertyNames: { pattern: "^a" }, dependentRequired: { a: ["b"] }, unevaluatedProperties: false }),
+  holding({ oneOf: [{ type: "string" }, { type: "string", minLength: 2 }] }),
+  holding({ type: "string", pattern: "^(?=a).*\\Z", format: "uri-reference" }),
+  holding({ $ref: "#/nowhere" }),
+  holding({ $ref: "https://example.com/schema" }),
+  holding({ enum: [] }),
+  holding({ enum: [1, "one", null, true] }),
+  holding({ const: { a: [] } }),
+  holding({ type: "float" }),
+  holding({ type: { type: "string" } }),
+  holding({ type: ["integer", "null"], minimum: 9, maximum: 1, exclusiveMinimum: true }),
+  holding({ type: "number", minimum: -1.8e307, maximum: 1.8e307 }),
+  holding({ type: "object", additionalProperties: { type: "string" } }),
+  holding(false),
+  JSON.parse('{"properties":{"__proto__":{"type":"string"},"a\\"b\\n😀":{"type":"string"}},"required":["__proto__"]}'),
+];
