@@ -18,8 +18,9 @@ const aliasIn = (app, name: string) => app.agent.names().find((each) => each.end
 
 test("the chat's code loads only when its tab opens", async ({ app, page }) => {
   const scripts = [];
-  page.on("response", (response) => response.url().endsWith(".js") && scripts.push(response.text()));
-  const loaded = async () => (await Promise.all(scripts)).some((code) => code.includes("responseConstraint"));
+  page.on("request", (request) => request.url().endsWith(".js") && scripts.push(request.url()));
+  const read = async (url) => (await fetch(url)).text();
+  const loaded = async () => (await Promise.all(scripts.map(read))).some((code) => code.includes("responseConstraint"));
   await page.reload({ waitUntil: "networkidle" });
   expect(await loaded()).toBe(false);
   await app.tab("Chat");
