@@ -3,7 +3,8 @@ import { join } from "node:path";
 import { expect, type Page } from "@playwright/test";
 import fc from "fast-check";
 import { parseJson, stringifyJson } from "../../src/base/json.ts";
-import { expectAccessible, testPart } from "../results/part.ts";
+import { expectAccessible } from "../support/app.ts";
+import { testPart } from "../results/part.ts";
 import { EVERY_KIND } from "./samples.ts";
 
 const test = testPart(`

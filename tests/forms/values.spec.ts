@@ -6,7 +6,7 @@ import { parseJson, stringifyJson } from "../../src/base/json.ts";
 import { readJsonText } from "../../src/ui/form/json-text.ts";
 import { createMasks, mapSecrets } from "../../src/ui/form/secrets.ts";
 import { childShape, readSchema, typeName, type Shape } from "../../src/ui/form/shape.ts";
-import { readNumber, starterObject, withProperty } from "../../src/ui/form/values.ts";
+import { readNumber, starterObject } from "../../src/ui/form/values.ts";
 import { EVERY_KIND } from "./samples.ts";
 
 const $defs = {
@@ -165,19 +165,4 @@ test("secrets are found by name, by schema, and in name-value pairs", () => {
     db: {},
     env: [{ name: "API_KEY" }],
   });
-});
-
-test("setting a property and unsetting it leaves the rest as it was", () => {
-  fc.assert(
-    fc.property(
-      fc.dictionary(fc.string({ maxLength: 3 }), fc.jsonValue()),
-      fc.constantFrom("__proto__", "toString", "a.b.c"),
-      (object, key) => {
-        const set = withProperty(object, key, null);
-        expect(Object.hasOwn(set, key)).toBe(true);
-        expect(JSON.stringify(withProperty(set, key, undefined))).toBe(JSON.stringify(object));
-      },
-    ),
-    { seed: 4 },
-  );
 });

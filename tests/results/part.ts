@@ -1,5 +1,4 @@
-import AxeBuilder from "@axe-core/playwright";
-import { test as base, expect, type Page } from "@playwright/test";
+import { test as base, expect } from "@playwright/test";
 import { serveHarness } from "../support/harness.ts";
 
 /** A `test` whose page has run `script`, which puts the part under test on `window`. */
@@ -21,12 +20,4 @@ export function testPart(script: string) {
       expect(errors).toEqual([]);
     },
   });
-}
-
-export async function expectAccessible(page: Page) {
-  for (const colorScheme of ["dark", "light"] as const) {
-    await page.emulateMedia({ colorScheme });
-    const { violations } = await new AxeBuilder({ page }).analyze();
-    expect(violations.map(({ id, nodes }) => `${id}: ${nodes[0].html}`)).toEqual([]);
-  }
 }

@@ -2,7 +2,8 @@ import { readFile } from "node:fs/promises";
 import { expect, type Page } from "@playwright/test";
 import { stringifyJson } from "../../src/base/json.ts";
 import { listen } from "../support/http.ts";
-import { expectAccessible, testPart } from "./part.ts";
+import { expectAccessible } from "../support/app.ts";
+import { testPart } from "./part.ts";
 
 const test = testPart(`
   import { parseJson } from "./src/base/json.ts";

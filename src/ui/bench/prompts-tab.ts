@@ -1,20 +1,86 @@
-import { stringifyJson } from "../../base/json.ts";
+import { valueAt, type JsonObject } from "../../base/json.ts";
+import type { GetPromptResult, Prompt } from "../../base/protocol.ts";
+import { clip } from "../../base/text.ts";
 import type { RemoteServer } from "../../bridge/remote-server.ts";
-import { codeBlock, emptyState } from "../kit/controls.ts";
-import { el } from "../kit/dom.ts";
+import { getPrompt } from "../../mcp/operations.ts";
+import { badge, emptyState } from "../kit/controls.ts";
+import { el, swap, type Child } from "../kit/dom.ts";
+import { contentBlockView, listView } from "../result/content-view.ts";
 import type { Context } from "../shell/navigation.ts";
 import { splitView } from "../shell/split-view.ts";
+import { benchFor, type Bench } from "./bench.ts";
+import { suggestions } from "./completion.ts";
+import { deskFor } from "./desk.ts";
+import { benchPane, paneHead, replyView, resultRegion, runForm } from "./pane.ts";
+import { measured, type Reply } from "./request.ts";
+import { openResource } from "./resource-reader.ts";
 
-export function promptsTab({ nav }: Context, server: RemoteServer): HTMLElement {
+function schemaOf({ arguments: all = [] }: Prompt): JsonObject {
+  return {
+    type: "object",
+    properties: Object.fromEntries(
+      all.map((each) => [
+        each.name,
+        { type: "string", description: each.description, title: valueAt(each, ["title"]) },
+      ]),
+    ),
+    required: all.filter(({ required }) => required === true).map(({ name }) => name),
+  };
+}
+
+function messagesView(bench: Bench, { description, messages }: GetPromptResult): Child {
+  const message = (item: unknown): HTMLElement =>
+    el(
+      "div",
+      { class: "stack tight" },
+      el("div", {}, badge(clip(String(valueAt(item, ["role"])), 40), "accent")),
+      contentBlockView(valueAt(item, ["content"]), { onOpenResource: (uri) => openResource(bench, uri) }),
+    );
+  return [
+    typeof description === "string" && el("p", { class: "soft" }, clip(description, 2000)),
+    messages.length > 0
+      ? listView("messages", messages, message)
+      : el("p", { class: "soft" }, "The prompt has no messages."),
+  ];
+}
+
+function promptPane(bench: Bench, prompt: Prompt): HTMLElement {
+  const { name } = prompt;
+  const { connection } = bench.server;
+  const desk = deskFor<Reply<GetPromptResult>>(bench, `prompt ${name}`, {
+    schema: schemaOf(prompt),
+    whenEmpty: "This prompt takes no arguments.",
+    below: suggestions(bench, { type: "ref/prompt", name }),
+  });
+  const send = (args: JsonObject): Promise<void> =>
+    desk.request.start((watchers) =>
+      measured(bench.server, watchers, (options) =>
+        getPrompt(connection, name, args as Record<string, string>, options),
+      ),
+    );
+  const result = resultRegion(desk.request, (reply) => replyView(reply, (got) => messagesView(bench, got)));
+  return benchPane(paneHead(prompt, null), runForm(desk, "Run", send), result);
+}
+
+export function promptsTab(context: Context, server: RemoteServer): HTMLElement {
+  const { nav } = context;
+  const prompts = server.connection.lists.prompts.items;
   return splitView({
     noun: "prompts",
-    items: () => server.connection.lists.prompts.items.value,
-    key: (item) => item.name,
-    describe: (item) => item,
+    items: () => prompts.value,
+    key: ({ name }) => name,
+    describe: (prompt) => prompt,
     row: ({ name }) => el("span", { class: "grow ellipsis mono" }, name),
     chosen: () => nav.chosen("Prompts", server),
-    onChoose: (item) => nav.go({ item: item.name }),
-    detail: (item) => el("div", { class: "pad" }, codeBlock(stringifyJson(item, 2))),
-    placeholder: () => emptyState("Prompts", "Choose one from the list."),
+    onChoose: ({ name }) => nav.go({ item: name }),
+    detail: (prompt) => promptPane(benchFor(context, server), prompt),
+    placeholder: () =>
+      swap(
+        () => prompts.value.length > 0,
+        (any) =>
+          any
+            ? emptyState("Choose a prompt", "Fill in its arguments to see the messages that it gives a model.")
+            : emptyState("No prompts", "This server offers none at present. Try its tools or resources."),
+      ),
   });
 }

@@ -1,39 +1,133 @@
+// A tool: its form, its result, and its past calls.
 import { signal } from "@preact/signals-core";
-import { messageOf } from "../../base/errors.ts";
-import { parseJson, type JsonObject } from "../../base/json.ts";
-import type { CallToolResult } from "../../base/protocol.ts";
-import type { BridgeTool } from "../../bridge/call.ts";
+import type { JsonObject } from "../../base/json.ts";
+import type { Tool } from "../../base/protocol.ts";
+import { errorCodeOf, type BridgeTool } from "../../bridge/call.ts";
+import { fillsFor } from "../../bridge/policy.ts";
 import type { RemoteServer } from "../../bridge/remote-server.ts";
-import { errorNotice, labelled } from "../kit/controls.ts";
-import { el, when } from "../kit/dom.ts";
+
+import { focusControl } from "../form/slot.ts";
+import { badge, button, fold, notice } from "../kit/controls.ts";
+import { showDialog } from "../kit/dialog.ts";
+import { el, when, type Child } from "../kit/dom.ts";
 import { policyButton } from "../policy/policy-button.ts";
+import { jsonCard } from "../result/card.ts";
+import { jsonTree } from "../result/json-tree.ts";
 import { resultView } from "../result/result-view.ts";
 import type { Context } from "../shell/navigation.ts";
+import { benchFor, type Bench } from "./bench.ts";
+import { deskFor } from "./desk.ts";
+import { joinSecrets, secretNames } from "./kept-secrets.ts";
+import { benchPane, paneHead, resultRegion, runForm } from "./pane.ts";
+import { historyList, savedList, type PastActions } from "./past-calls.ts";
+import { outcomeMark, trafficView } from "./request.ts";
+import { openResource } from "./resource-reader.ts";
+import { saveRun } from "./save-dialog.ts";
+import { callAndKeep, confirmDestructive, type Shown } from "./tool-calls.ts";
 
-export function toolPane({ app }: Context, _server: RemoteServer, tool: BridgeTool): HTMLElement {
-  const result = signal<CallToolResult | undefined>();
-  const error = signal("");
-  const input = el("textarea", { class: "mono", rows: 6, value: "{}" });
-  async function run(event: Event): Promise<void> {
-    event.preventDefault();
-    try {
-      error.value = "";
-      result.value = await app.bridge.call(tool.name, parseJson(input.value) as JsonObject, { caller: "person" });
-    } catch (caught) {
-      error.value = `The arguments are not JSON: ${messageOf(caught)}`;
-    }
+function claims({ annotations = {}, execution }: Tool): Child {
+  const title = "The server's own claim";
+  return [
+    annotations.readOnlyHint === true && badge("read-only", undefined, title),
+    annotations.destructiveHint === true && badge("destructive", "bad", title),
+    annotations.idempotentHint === true && badge("idempotent", undefined, title),
+    annotations.openWorldHint === true && badge("open world", undefined, title),
+    execution?.taskSupport === "required" && badge("task", undefined, title),
+  ];
+}
+
+function headTools(bench: Bench, tool: BridgeTool): Child {
+  const { original } = tool;
+  const definition = (): unknown =>
+    showDialog({
+      title: original.name,
+      wide: true,
+      dismissable: true,
+      body: () => jsonCard("Definition", original, "tool.json"),
+    });
+  const suite = async (): Promise<void> => (await import("./suite-dialog.ts")).showSuite(bench, bench.server);
+  const small = { class: "small" };
+  return [button("Definition", definition, small), policyButton(bench.app, tool), button("Saved calls", suite, small)];
+}
+
+function shownView(bench: Bench, tool: Tool, shown: Shown): Child {
+  const result = shown.result ?? shown.call().result;
+  const ours = result && errorCodeOf(result);
+  const heading = [
+    el("h3", {}, "Result"),
+    shown.outcome ? outcomeMark(shown.outcome) : result?.isError && outcomeMark("error"),
+    trafficView(shown),
+    shown.origin && badge(shown.origin, "accent"),
+    shown.outcome &&
+      button("Save", () => saveRun(bench, shown), {
+        class: "small",
+        title: "Keep this call and its result under a name",
+      }),
+  ];
+  const sent = shown.origin && fold("Arguments of this call", () => jsonTree(shown.call().arguments));
+  if (!result || ours) {
+    const [block] = result?.content ?? [];
+    const message =
+      block?.type === "text" ? notice("bad", block.text) : notice("accent", "This result was too large to keep.");
+    return el("div", { class: "stack" }, el("div", { class: "row" }, heading), message, sent);
   }
-  return el(
-    "form",
-    { class: "pad stack", onsubmit: run },
-    el("div", { class: "row" }, el("h2", { class: "grow" }, tool.original.name), policyButton(app, tool)),
-    el("p", {}, tool.original.description),
-    labelled("Arguments", input),
-    errorNotice(error),
-    el("div", {}, el("button", { class: "primary" }, "Run")),
+  const { validate } = bench.app.bridge.parts.validator;
+  // A kept result has its secrets masked, so it need not match the schema any more.
+  const outputSchema = shown.result && tool.outputSchema;
+  return [
+    resultView(result, { heading, outputSchema, validate, onOpenResource: (uri) => openResource(bench, uri) }),
+    sent,
+  ];
+}
+
+export function toolPane(context: Context, server: RemoteServer, tool: BridgeTool): HTMLElement {
+  const bench = benchFor(context, server);
+  const { original, definition } = tool;
+  const desk = deskFor<Shown>(bench, `tool ${original.name}`, {
+    schema: definition.inputSchema,
+    whenEmpty: "This tool takes no arguments.",
+  });
+  const { request, form } = desk;
+  const missing = signal("");
+
+  async function send(args: JsonObject, skipValidation: boolean): Promise<void> {
+    if (request.progress.value || !(await confirmDestructive([tool]))) return;
+    missing.value = "";
+    await request.start((watchers) => callAndKeep(bench, tool, args, { ...watchers, skipValidation }));
+  }
+
+  function edit(past: Shown): void {
+    const call = past.call();
+    const whole = joinSecrets(call, past.secrets);
+    desk.load(whole ?? call.arguments);
+    missing.value = whole ? "" : secretNames(call);
+    focusControl(form.element.querySelector(whole ? ".field" : ".field-control:has(> [type=password])"));
+  }
+
+  const actions: PastActions = {
+    shownId: () => request.answer.value?.id,
+    show: (past) => (request.answer.value = past),
+    edit,
+    repeat(past) {
+      const whole = joinSecrets(past.call(), past.secrets);
+      // Exactly as it went before, which may have been past the schema.
+      return whole ? send(whole, true) : edit(past);
+    },
+  };
+
+  const filled = Object.keys(fillsFor(server.policy.peek(), original));
+  const inputs = [
     when(
-      () => result.value,
-      (answer) => el("section", { "aria-label": "Result" }, resultView(answer)),
+      () => missing.value,
+      (names) => notice("accent", `Secrets are not kept. Enter ${names} again, then run it.`),
     ),
-  );
+    runForm(desk, "Run", send),
+    filled.length > 0 && el("small", {}, `The policy fills in ${filled.join(", ")}.`),
+  ];
+  const outputs = [
+    resultRegion(request, (shown) => shownView(bench, original, shown)),
+    savedList(bench, original.name, actions),
+    historyList(bench, original.name, actions),
+  ];
+  return benchPane(paneHead(original, claims(original), headTools(bench, tool)), inputs, outputs);
 }

@@ -1,6 +1,6 @@
 // One field: its label, hint, errors and menu, around the control that its shape calls for.
 import { computed, signal } from "@preact/signals-core";
-import { formatPath, type JsonObject } from "../../base/json.ts";
+import { formatPath, jsonEqual, type JsonObject } from "../../base/json.ts";
 import { clip, words } from "../../base/text.ts";
 import { badge, button } from "../kit/controls.ts";
 import { el, swap, uniqueId, watch, when, type Child } from "../kit/dom.ts";
@@ -13,7 +13,7 @@ import { holdsSecret, markedSecret } from "./secrets.ts";
 import { typeName, type Shape } from "./shape.ts";
 import { focusControl, isWithin, nameOf, type FieldParts, type FormContext, type Slot } from "./slot.ts";
 import { unionControl } from "./union-control.ts";
-import { blankValue, fits, sameJson, shapeFor } from "./values.ts";
+import { blankValue, fits, shapeFor } from "./values.ts";
 
 /** A value nested deeper than this is edited as JSON. */
 const MAX_DEPTH = 12;
@@ -86,7 +86,7 @@ function valueActions(slot: Slot, shape: Shape): Action[] {
   const { value } = slot.value;
   const own = shapeFor(shape, value);
   const empty = own.kind === "object" ? {} : own.kind === "number" || own.kind === "choice" ? null : blankValue(own);
-  const offer = (label: string, next: unknown): Action => !sameJson(value, next) && [label, () => slot.set(next)];
+  const offer = (label: string, next: unknown): Action => !jsonEqual(value, next) && [label, () => slot.set(next)];
   return [
     !slot.row && offer("Unset", undefined),
     empty !== null && offer("Set to empty", empty),

@@ -25,7 +25,7 @@ export interface FormOptions {
   /** Enter was pressed in a one-line field. */
   onSubmit?: () => void;
   /** Adds something under each text control. */
-  below?: FormContext["below"];
+  below?: (slot: Slot, control: HTMLElement, whole: ReadonlySignal<JsonObject>) => Child;
 }
 
 export interface Form {
@@ -38,7 +38,10 @@ export interface Form {
   verdict: ReadonlySignal<Verdict | undefined>;
   /** Shows every error, and moves to the first. "unparsed" means that a JSON editor's text is not JSON. */
   check(): Promise<"ok" | "invalid" | "unparsed">;
-  reset(): void;
+  /** Whether a JSON editor holds text that does not parse. */
+  isUnparsed(): boolean;
+  /** Stops pointing out blank fields, and gives the value that the form began with. */
+  startOver(): JsonObject;
 }
 
 export function schemaForm(options: FormOptions): Form {
@@ -53,7 +56,7 @@ export function schemaForm(options: FormOptions): Form {
     unparsed: signal(new Set()),
     field: (slot, child, lead) => field(form, slot, child, lead),
     submit: () => options.onSubmit?.(),
-    below: options.below,
+    below: (slot, input) => options.below?.(slot, input, value),
   };
 
   async function judge(current: JsonObject): Promise<Verdict> {
@@ -70,9 +73,11 @@ export function schemaForm(options: FormOptions): Form {
     else element.querySelector(".field-error:not([hidden])")?.scrollIntoView({ block: "nearest" });
   }
 
+  const isUnparsed = (): boolean => form.unparsed.value.size > 0;
+
   async function check(): Promise<"ok" | "invalid" | "unparsed"> {
     attempted.value = true;
-    const unparsed = form.unparsed.value.size > 0;
+    const unparsed = isUnparsed();
     if (!unparsed && (await judge(value.value)).status !== "invalid") return "ok";
     pointAtError();
     return unparsed ? "unparsed" : "invalid";
@@ -132,9 +137,9 @@ export function schemaForm(options: FormOptions): Form {
     el("p", { class: "field-error", hidden: () => !ownErrors() }, ownErrors),
   );
 
-  function reset(): void {
+  function startOver(): JsonObject {
     attempted.value = false;
-    value.value = starterObject(shape, options.allDefaults);
+    return starterObject(shape, options.allDefaults);
   }
-  return { element, shape, value, issues, verdict, check, reset };
+  return { element, shape, value, issues, verdict, check, isUnparsed, startOver };
 }

@@ -1,20 +1,11 @@
 // Which of a validator's findings are worth showing at a field.
-import { valueAt, type Path } from "../../base/json.ts";
+import { valueAt } from "../../base/json.ts";
 import { describeIssue, type Issue, type Verdict } from "../../schema/verdict.ts";
-import { childShape, type Shape } from "./shape.ts";
+import type { Shape } from "./shape.ts";
 import { isWithin } from "./slot.ts";
-import { fits, shapeFor } from "./values.ts";
+import { fits, shapeAt } from "./values.ts";
 
 const isUnion = ({ keyword }: Issue): boolean => keyword === "anyOf" || keyword === "oneOf";
-
-function shapeAt(root: Shape, value: unknown, path: Path): Shape | undefined {
-  let shape: Shape | undefined = shapeFor(root, value);
-  for (const [index, key] of path.entries()) {
-    const child: Shape | undefined = shape && childShape(shape, key);
-    shape = child && shapeFor(child, valueAt(value, path.slice(0, index + 1)));
-  }
-  return shape;
-}
 
 /** A union that fails has a complaint from every branch. Those about the branches that were not picked mislead. */
 function isAboutAnotherBranch({ keyword, path, message }: Issue, root: Shape, value: unknown): boolean {

@@ -18,7 +18,7 @@ export function jsonEditor({ form, slot, shape, attributes, revealed }: FieldPar
   function show(): void {
     shown = { value: slot.value.value, hidden: !revealed() };
     masks = createMasks();
-    const value = shown.hidden ? mapSecrets(shape, shown.value, masks.hide, slot.secret()) : shown.value;
+    const value = shown.hidden ? mapSecrets(shape, shown.value, masks.hide, slot.secret) : shown.value;
     editor.value = value === undefined ? "" : stringifyJson(value, 2);
     error.value = "";
   }

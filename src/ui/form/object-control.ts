@@ -1,13 +1,13 @@
 // An object: a field for each declared property, and a row for each other key.
 import { batch, computed, signal, type Signal } from "@preact/signals-core";
-import { valueAt } from "../../base/json.ts";
+import { jsonEqual, valueAt, withValueAt } from "../../base/json.ts";
 import { count } from "../../base/text.ts";
 import { button, fold } from "../kit/controls.ts";
 import { el, swap, watch, type Child } from "../kit/dom.ts";
 import { asRecord } from "./flatten.ts";
 import type { ShapeOf } from "./shape.ts";
 import { childSlot, focusControl, isWithin, nameOf, type FieldParts } from "./slot.ts";
-import { blankValue, sameJson, starterObject, withProperty, withRenamedKey } from "./values.ts";
+import { blankValue, starterObject, withRenamedKey } from "./values.ts";
 
 /** Optional properties beyond this many fields are folded away, unless only a few would be. */
 const SHOWN_FIELDS = 10;
@@ -18,8 +18,8 @@ type Parts = FieldParts<ShapeOf<"object">>;
 /** An optional object comes into being with its first value, and goes with its last. */
 function setProperty({ slot, shape }: Parts, key: string, value: unknown): void {
   const starter = starterObject(shape);
-  const next = withProperty(slot.value.peek() ?? starter, key, value);
-  const emptied = value === undefined && !slot.required && (sameJson(next, starter) || sameJson(next, {}));
+  const next = withValueAt(asRecord(slot.value.peek() ?? starter), [key], value);
+  const emptied = value === undefined && !slot.required && (jsonEqual(next, starter) || jsonEqual(next, {}));
   slot.set(emptied ? undefined : next);
 }
 

@@ -1,12 +1,12 @@
 // Controls for text, numbers and choices.
-import { stringifyJson } from "../../base/json.ts";
+import { jsonEqual, stringifyJson } from "../../base/json.ts";
 import { clip, words } from "../../base/text.ts";
 import { checkbox } from "../kit/controls.ts";
 import { el, swap, watch } from "../kit/dom.ts";
 import { asList } from "./flatten.ts";
 import type { Choice, Shape, ShapeOf } from "./shape.ts";
 import { nameOf, type FieldParts } from "./slot.ts";
-import { choiceIndex, readNumber, sameJson } from "./values.ts";
+import { choiceIndex, readNumber } from "./values.ts";
 
 const PROSE_NAME = /(?:^| )(?:body|content|contents|code|script|sql|description|markdown|html|function|patch|yaml)$/;
 
@@ -96,7 +96,7 @@ export function choiceControl({ slot, shape, attributes }: FieldParts<ShapeOf<"c
 export function checklistControl({ slot, shape }: FieldParts<ShapeOf<"checklist">>): HTMLElement {
   const boxes = choiceLabels(shape.choices).map((label, index) => {
     const { value } = shape.choices[index]!;
-    const others = (): unknown[] => asList(slot.value.value).filter((item) => !sameJson(item, value));
+    const others = (): unknown[] => asList(slot.value.value).filter((item) => !jsonEqual(item, value));
     const toggle = (checked: boolean): void => {
       const items = checked ? [...others(), value] : others();
       slot.set(items.length > 0 || slot.required ? items : undefined);

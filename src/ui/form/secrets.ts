@@ -6,31 +6,38 @@ import { fits, shapeFor } from "./values.ts";
 
 export const markedSecret = ({ schema }: Shape): boolean => schema.format === "password" || schema.writeOnly === true;
 
-/** A copy of the value with each secret replaced. Where `replace` gives `undefined`, the secret is left out. */
+/**
+ * A copy of the value with each secret replaced. Where `replace` gives `undefined`, the secret is left out.
+ * `isKnown` names values that are secret wherever they are.
+ */
 export function mapSecrets(
-  shape: Shape | undefined,
-  value: unknown,
+  rootShape: Shape | undefined,
+  root: unknown,
   replace: (secret: unknown, path: Path) => unknown,
-  inherited = false,
-  path: Path = [],
+  isKnown: (value: unknown) => boolean = () => false,
 ): unknown {
-  const own = shape && shapeFor(shape, value);
-  const secret = inherited || (shape !== undefined && markedSecret(shape));
-  const child = (key: string | number, item: unknown, named: boolean): unknown =>
-    mapSecrets(own && childShape(own, key), item, replace, secret || named, [...path, key]);
-  const listed = own?.kind === "choice" || own?.kind === "checklist";
-  if (listed && fits(own, value)) return value;
-  if (Array.isArray(value))
-    return value.map((item, index) => child(index, item, false)).filter((item) => item !== undefined);
-  if (isRecord(value)) {
-    // Headers and variables often come as pairs: { name: "Authorization", value: "…" }.
-    const label = value.name ?? value.key;
-    const isSecret = (key: string): boolean => looksSecret(key === "value" && typeof label === "string" ? label : key);
-    const entries = Object.entries(value).map(([key, item]) => [key, child(key, item, isSecret(key))]);
-    return Object.fromEntries(entries.filter(([, item]) => item !== undefined));
+  function visit(shape: Shape | undefined, value: unknown, inherited: boolean, path: Path): unknown {
+    const own = shape && shapeFor(shape, value);
+    const secret = inherited || (shape !== undefined && markedSecret(shape));
+    const child = (key: string | number, item: unknown, named: boolean): unknown =>
+      visit(own && childShape(own, key), item, secret || named, [...path, key]);
+    const listed = own?.kind === "choice" || own?.kind === "checklist";
+    if (listed && fits(own, value)) return value;
+    if (Array.isArray(value)) {
+      return value.map((item, index) => child(index, item, false)).filter((item) => item !== undefined);
+    }
+    if (isRecord(value)) {
+      // Headers and variables often come as pairs: { name: "Authorization", value: "…" }.
+      const label = value.name ?? value.key;
+      const isSecret = (key: string): boolean =>
+        looksSecret(key === "value" && typeof label === "string" ? label : key);
+      const entries = Object.entries(value).map(([key, item]) => [key, child(key, item, isSecret(key))]);
+      return Object.fromEntries(entries.filter(([, item]) => item !== undefined));
+    }
+    const tellsNothing = value === undefined || value === null || value === "" || typeof value === "boolean";
+    return !tellsNothing && (secret || isKnown(value)) ? replace(value, path) : value;
   }
-  const tellsNothing = value === undefined || value === null || value === "" || typeof value === "boolean";
-  return secret && !tellsNothing ? replace(value, path) : value;
+  return visit(rootShape, root, false, []);
 }
 
 export function holdsSecret(shape: Shape, value: unknown): boolean {

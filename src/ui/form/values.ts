@@ -1,15 +1,13 @@
 // A form's state is the JSON value that it would send, with `undefined` for what is not set. These are its rules.
-import { canonicalJson, isRecord, valueAt, type JsonObject } from "../../base/json.ts";
+import { isRecord, jsonEqual, valueAt, type JsonObject, type Path } from "../../base/json.ts";
 import { childShape, type Choice, type Shape } from "./shape.ts";
 
 /** A longer list or map is edited as JSON. */
 const MAX_ROWS = 100;
 const MAX_STARTER_VALUES = 200;
 
-export const sameJson = (a: unknown, b: unknown): boolean => a === b || canonicalJson(a) === canonicalJson(b);
-
 export const choiceIndex = (choices: Choice[], value: unknown): number =>
-  choices.findIndex((choice) => sameJson(choice.value, value));
+  choices.findIndex((choice) => jsonEqual(choice.value, value));
 
 /**
  * The number that a person typed, or else their text as it is, which the validator then flags.
@@ -28,13 +26,6 @@ export function readNumber(typed: string): number | bigint | string {
   }
   const number = /^[+-]?(?:\d+\.?|\d*\.\d+)(?:e[+-]?\d+)?$/i.test(text) ? Number(text) : NaN;
   return Number.isFinite(number) ? number : typed;
-}
-
-/** A copy with one property set, in its place, or taken out. */
-export function withProperty(object: unknown, key: string, value: unknown): JsonObject {
-  const copy = { ...(isRecord(object) && object), [key]: value };
-  if (value === undefined) delete copy[key];
-  return copy;
 }
 
 export function withRenamedKey(object: JsonObject, from: string, to: string): JsonObject {
@@ -93,6 +84,15 @@ export function bestVariant(variants: Shape[], value: unknown, current = 0): num
 /** The shape itself, or the variant of it that holds this value. */
 export function shapeFor(shape: Shape, value: unknown): Shape {
   return shape.kind === "union" ? shape.variants[bestVariant(shape.variants, value)]! : shape;
+}
+
+export function shapeAt(root: Shape, value: unknown, path: Path): Shape | undefined {
+  let shape: Shape | undefined = shapeFor(root, value);
+  for (const [index, key] of path.entries()) {
+    const child: Shape | undefined = shape && childShape(shape, key);
+    shape = child && shapeFor(child, valueAt(value, path.slice(0, index + 1)));
+  }
+  return shape;
 }
 
 /**

@@ -1,0 +1,25 @@
+// A result as it may be stored.
+import { jsonEqual, mapStrings, stringifyJson, tryParseJson } from "../../base/json.ts";
+import type { CallToolResult } from "../../base/protocol.ts";
+import { MASK, maskSecrets } from "../../base/secrets.ts";
+
+/** A shorter secret would match all over a text. */
+const SHORTEST_SECRET = 4;
+
+function maskJsonText(text: string): string {
+  const value = /^\s*[[{]/.test(text) ? tryParseJson(text) : undefined;
+  const masked = maskSecrets(value);
+  return jsonEqual(value, masked) ? text : stringifyJson(masked, 2);
+}
+
+/** Masks the secrets that were sent wherever they are echoed, and what sits under a secret-looking key. */
+export function maskResult(result: CallToolResult, sent: unknown[]): CallToolResult {
+  const echoes = sent
+    .map(String)
+    .filter((secret) => secret.length >= SHORTEST_SECRET)
+    .flatMap((secret) => [secret, JSON.stringify(secret).slice(1, -1), encodeURIComponent(secret.toWellFormed())])
+    .sort((a, b) => b.length - a.length);
+  return mapStrings(maskSecrets(result) as CallToolResult, (text) =>
+    echoes.reduce((rest, echo) => rest.replaceAll(echo, MASK), maskJsonText(text)),
+  );
+}

@@ -1,0 +1,218 @@
+// The test bench's drafts, history and saved calls. Each is a record of its own, so tabs never overwrite one another's.
+import { signal } from "@preact/signals-core";
+import type { DBSchema, IDBPDatabase } from "idb";
+import { BridgeError, messageOf } from "../../base/errors.ts";
+import { canonicalJson, parseJson, stringifyJson, type JsonObject } from "../../base/json.ts";
+import { count, formatBytes } from "../../base/text.ts";
+import type { Outcome } from "../../bridge/call.ts";
+import { database } from "../database.ts";
+import type { KeptCall, SavedCall } from "./calls.ts";
+
+export const WORK_LIMITS = {
+  drafts: 500,
+  /** Of a draft, and of a result that is kept. */
+  itemBytes: 2_000_000,
+  runsPerTool: 50,
+  runs: 1000,
+  historyBytes: 50_000_000,
+  savedPerServer: 1000,
+} as const;
+
+/** What a list of runs shows. The call itself is read when it is wanted. */
+export interface RunSummary {
+  /** Sorts by time. */
+  id: string;
+  server: string;
+  tool: string;
+  time: number;
+  outcome: Outcome;
+  /** The start of the arguments' JSON. */
+  preview: string;
+  networkMs?: number;
+  bytes?: number;
+}
+
+type ServerKey = [server: string, name: string];
+
+interface Schema extends DBSchema {
+  drafts: { key: ServerKey; value: { json: string; time: number }; indexes: { time: number } };
+  runs: { key: string; value: RunSummary & { size: number }; indexes: { tool: ServerKey } };
+  /** A `KeptCall` as JSON, by its run's id. */
+  calls: { key: string; value: string };
+  /** A `SavedCall` as JSON. */
+  saved: { key: [server: string, tool: string, name: string]; value: string };
+}
+
+type Db = IDBPDatabase<Schema>;
+
+const NAME = "gangway-work";
+
+const startingWith = (...prefix: string[]): IDBKeyRange => IDBKeyRange.bound(prefix, [...prefix, []]);
+
+/** Commits without waiting for the requests' answers, so that they outlive a page that closes now. */
+function commitNow(write: { commit(): void; done: Promise<void> }, requests: Promise<unknown>[]): Promise<unknown> {
+  write.commit();
+  return Promise.all([...requests, write.done]);
+}
+
+function surplusRuns(oldestFirst: Schema["runs"]["value"][], { server, tool }: RunSummary): string[] {
+  const kept = { runs: 0, ofTool: 0, bytes: 0 };
+  const isSurplus = (run: Schema["runs"]["value"]): boolean =>
+    (run.server === server && run.tool === tool && ++kept.ofTool > WORK_LIMITS.runsPerTool) ||
+    ++kept.runs > WORK_LIMITS.runs ||
+    (kept.bytes += run.size) > WORK_LIMITS.historyBytes;
+  return oldestFirst
+    .toReversed()
+    .filter(isSurplus)
+    .map(({ id }) => id);
+}
+
+export class WorkStore {
+  /** Changes whenever the history or the saved calls do, in any tab. */
+  readonly revision = signal(0);
+  readonly #onProblem: (message: string) => void;
+  readonly #tabs = new BroadcastChannel(NAME);
+  readonly #database = database<Schema>(NAME, [
+    (db) => {
+      db.createObjectStore("drafts").createIndex("time", "time");
+      db.createObjectStore("runs", { keyPath: "id" }).createIndex("tool", ["server", "tool"]);
+      db.createObjectStore("calls");
+      db.createObjectStore("saved");
+    },
+  ]);
+
+  constructor(onProblem: (message: string) => void) {
+    this.#onProblem = onProblem;
+    this.#tabs.onmessage = (): number => this.revision.value++;
+  }
+
+  async draft(server: string, item: string): Promise<JsonObject | undefined> {
+    const found = await this.#read((db) => db.get("drafts", [server, item]));
+    return found && (parseJson(found.json) as JsonObject);
+  }
+
+  /** `undefined` forgets the draft. */
+  async keepDraft(server: string, item: string, value: JsonObject | undefined): Promise<void> {
+    await this.#use("A draft could not be kept", async (db) => {
+      const json = value && stringifyJson(value);
+      if (!json) return db.delete("drafts", [server, item]);
+      if (json.length > WORK_LIMITS.itemBytes) throw new Error(`it is over ${formatBytes(WORK_LIMITS.itemBytes)}`);
+      const write = db.transaction("drafts", "readwrite");
+      await commitNow(write, [write.store.put({ json, time: Date.now() }, [server, item])]);
+      if ((await db.count("drafts")) <= WORK_LIMITS.drafts) return;
+      const [oldest] = await db.getAllKeysFromIndex("drafts", "time", null, 1);
+      if (oldest) await db.delete("drafts", oldest);
+    });
+  }
+
+  /** Newest first. */
+  async runs(server: string, tool: string): Promise<RunSummary[]> {
+    return (await this.#read((db) => db.getAllFromIndex("runs", "tool", [server, tool])))?.reverse() ?? [];
+  }
+
+  async callOf(runId: string): Promise<KeptCall | undefined> {
+    const json = await this.#read((db) => db.get("calls", runId));
+    return json ? (parseJson(json) as KeptCall) : undefined;
+  }
+
+  async addRun(run: RunSummary, call: KeptCall): Promise<void> {
+    await this.#change("A call could not be added to the history", async (db) => {
+      const json = stringifyJson(call);
+      const write = db.transaction(["runs", "calls"], "readwrite");
+      const puts = [
+        write.objectStore("runs").put({ ...run, size: json.length }),
+        write.objectStore("calls").put(json, run.id),
+      ];
+      await commitNow(write, puts);
+      await this.#deleteRuns(db, surplusRuns(await db.getAll("runs"), run));
+    });
+  }
+
+  async clearRuns(server: string, tool: string): Promise<void> {
+    await this.#change("The history could not be cleared", async (db) =>
+      this.#deleteRuns(db, await db.getAllKeysFromIndex("runs", "tool", [server, tool])),
+    );
+  }
+
+  /** In the order of tool, then name. */
+  async savedCalls(...of: [server: string, tool?: string]): Promise<SavedCall[]> {
+    const all = await this.#read((db) => db.getAll("saved", startingWith(...(of as string[]))));
+    return all?.map((json) => parseJson(json) as SavedCall) ?? [];
+  }
+
+  /**
+   * Saves all or none, and gives the names that they got. Nothing is overwritten: a name that another call has
+   * gets a number, and a call that is already there is left as it is.
+   */
+  save(server: string, calls: SavedCall[]): Promise<string[] | undefined> {
+    return this.#change("Nothing was saved", async (db) => {
+      const { store, done } = db.transaction("saved", "readwrite");
+      const add = async (call: SavedCall): Promise<string> => {
+        for (let number = 1; ; number++) {
+          const name = number === 1 ? call.name : `${call.name} (${number})`;
+          const json = stringifyJson({ ...call, name });
+          const present = await store.get([server, call.tool, name]);
+          if (present === undefined) await store.add(json, [server, call.tool, name]);
+          if (present === undefined || canonicalJson(parseJson(present)) === canonicalJson({ ...call, name }))
+            return name;
+        }
+      };
+      const addAll = async (): Promise<string[]> => {
+        const names: string[] = [];
+        for (const call of calls.slice(0, WORK_LIMITS.savedPerServer + 1)) names.push(await add(call));
+        if (names.length === calls.length && (await store.count(startingWith(server))) <= WORK_LIMITS.savedPerServer)
+          return names;
+        throw new BridgeError("limit", `a server can have ${count(WORK_LIMITS.savedPerServer, "saved call")}`);
+      };
+      const adding = addAll().catch((error: unknown) => {
+        if (!store.transaction.error) store.transaction.abort();
+        throw error;
+      });
+      return (await Promise.all([adding, done]))[0];
+    });
+  }
+
+  async replaceSaved(server: string, call: SavedCall): Promise<void> {
+    await this.#change("The saved call could not be changed", (db) =>
+      db.put("saved", stringifyJson(call), [server, call.tool, call.name]),
+    );
+  }
+
+  async deleteSaved(server: string, { tool, name }: SavedCall): Promise<void> {
+    await this.#change("The saved call could not be deleted", (db) => db.delete("saved", [server, tool, name]));
+  }
+
+  async #deleteRuns(db: Db, ids: string[]): Promise<void> {
+    const write = db.transaction(["runs", "calls"], "readwrite");
+    const deletions = ids.flatMap((id) => [
+      write.objectStore("runs").delete(id),
+      write.objectStore("calls").delete(id),
+    ]);
+    await Promise.all([...deletions, write.done]);
+  }
+
+  /** A failure is told to the person, and gives `undefined`: the bench works on without its storage. */
+  async #use<T>(failure: string, work: (db: Db) => Promise<T>): Promise<T | undefined> {
+    try {
+      return await work(await this.#database.open());
+    } catch (error) {
+      const full = error instanceof DOMException && error.name === "QuotaExceededError";
+      const reason = full
+        ? "the browser's storage is full. Clear some history, or free some disk space"
+        : messageOf(error);
+      this.#onProblem(`${failure}: ${reason.replace(/\.$/, "")}.`);
+      return undefined;
+    }
+  }
+
+  #read<T>(work: (db: Db) => Promise<T>): Promise<T | undefined> {
+    return this.#use("Your drafts, history and saved calls could not be read", work);
+  }
+
+  async #change<T>(failure: string, work: (db: Db) => Promise<T>): Promise<T | undefined> {
+    const result = await this.#use(failure, work);
+    this.revision.value++;
+    this.#tabs.postMessage("changed");
+    return result;
+  }
+}

@@ -1,0 +1,58 @@
+// A server's suggestions for an argument, under its field.
+import { signal } from "@preact/signals-core";
+import { sleep } from "../../base/async.ts";
+import { clip } from "../../base/text.ts";
+import { complete, type CompletionTarget } from "../../mcp/operations.ts";
+import type { FormOptions } from "../form/form.ts";
+import { button } from "../kit/controls.ts";
+import { el, onCleanup, when } from "../kit/dom.ts";
+import type { Bench } from "./bench.ts";
+import { splitSecrets } from "./kept-secrets.ts";
+
+const PAUSE_MS = 120;
+const SHOWN = 20;
+
+export function suggestions(bench: Bench, ref: CompletionTarget): FormOptions["below"] {
+  return (slot, control, whole) => {
+    // A secret goes to the server when the person sends it, and not a letter at a time before.
+    if (slot.secret()) return null;
+    const values = signal<string[]>([]);
+    let asking = new AbortController();
+    const name = String(slot.path()[0]);
+    async function ask(): Promise<void> {
+      asking.abort();
+      const { signal: superseded } = (asking = new AbortController());
+      await sleep(PAUSE_MS, superseded);
+      const others = Object.entries(splitSecrets(bench, undefined, whole.value).arguments).filter(
+        (entry): entry is [string, string] => entry[0] !== name && typeof entry[1] === "string",
+      );
+      const value = typeof slot.value.value === "string" ? slot.value.value : "";
+      const found = await complete(
+        bench.server.connection,
+        ref,
+        { name, value },
+        Object.fromEntries(others),
+        superseded,
+      );
+      values.value = [...new Set(found)];
+    }
+    // The field works without suggestions, and the wire log shows why there are none.
+    for (const type of ["focus", "input"]) control.addEventListener(type, () => void ask().catch(() => {}));
+    onCleanup(() => asking.abort());
+    const choice = (value: string): HTMLElement =>
+      button(clip(value, 60), () => slot.set(value), {
+        class: "small",
+        "aria-pressed": () => slot.value.value === value,
+      });
+    return when(
+      () => values.value.length > 0 && values.value,
+      (all) =>
+        el(
+          "div",
+          { class: "row suggestions", role: "group", "aria-label": `Suggestions for ${name}` },
+          all.slice(0, SHOWN).map(choice),
+          all.length > SHOWN && el("small", {}, `Type to narrow down ${all.length - SHOWN} more.`),
+        ),
+    );
+  };
+}

@@ -1,0 +1,102 @@
+// A form with its draft and its latest answer. It outlives its pane, so looking at another tool loses nothing.
+import { signal, type Signal } from "@preact/signals-core";
+import { jsonEqual, type JsonObject } from "../../base/json.ts";
+import { schemaForm, type Form, type FormOptions } from "../form/form.ts";
+import { button } from "../kit/controls.ts";
+import { el, onCleanup, scoped, watch, when } from "../kit/dom.ts";
+import type { Bench } from "./bench.ts";
+import { splitSecrets } from "./kept-secrets.ts";
+import { createRequest, type Request } from "./request.ts";
+
+/** Beyond this many, the least recently used desk is down to what is on disk. */
+const DESKS_IN_MEMORY = 40;
+
+export interface Desk<T> {
+  form: Form;
+  request: Request<T>;
+  /** Resolves once the stored draft is in the form. */
+  loaded: Promise<void>;
+  /** Fills the form in, in a way that can be undone. */
+  load(value: JsonObject): void;
+}
+
+type DeskOptions = Pick<FormOptions, "schema" | "whenEmpty" | "below">;
+type Held = Desk<unknown> & { schema: JsonObject; isUsed: () => boolean; dispose: () => void };
+
+const desks = new WeakMap<Bench, Map<string, Held>>();
+
+/** Fills the form from the stored draft or from `carried`, and stores each change after that. */
+async function keepDraft(
+  bench: Bench,
+  item: string,
+  form: Form,
+  edited: Signal<boolean>,
+  carried?: JsonObject,
+): Promise<void> {
+  const { work, key } = bench;
+  const blank = form.value.peek();
+  let stored = (form.value.value = carried ?? blank);
+  watch(() => {
+    const value = form.value.value;
+    edited.value = !jsonEqual(value, blank);
+    if (value === stored) return;
+    stored = value;
+    void work.keepDraft(key, item, edited.peek() ? splitSecrets(bench, form.shape, value).arguments : undefined);
+  });
+  const draft = carried ? undefined : await work.draft(key, item);
+  if (draft && form.value.peek() === blank) form.value.value = stored = draft;
+}
+
+function build(bench: Bench, item: string, options: DeskOptions, before: Held | undefined): Omit<Held, "dispose"> {
+  const edited = signal(false);
+  const replaced = signal<{ from: JsonObject; by: JsonObject }>();
+  const load = (by: JsonObject): void => {
+    replaced.value = edited.value ? { from: form.value.value, by } : undefined;
+    form.value.value = by;
+  };
+  const quiet = { class: "small quiet" };
+  const heading = [
+    el("h3", {}, "Arguments"),
+    when(
+      () => edited.value,
+      () => button("Clear", () => load(form.startOver()), quiet),
+    ),
+    when(
+      () => replaced.value && replaced.value.by === form.value.value && replaced.value.from,
+      (from) => button("Undo", () => (form.value.value = from), quiet),
+    ),
+  ];
+  const { validate } = bench.app.bridge.parts.validator;
+  const form: Form = schemaForm({
+    ...options,
+    validate,
+    heading,
+    onSubmit: () => form.element.closest("form")?.requestSubmit(),
+  });
+  const request = before?.request ?? createRequest();
+  const isUsed = (): boolean =>
+    edited.peek() || form.isUnparsed() || (request.answer.peek() ?? request.progress.peek()) !== undefined;
+  const loaded = keepDraft(bench, item, form, edited, before?.isUsed() ? before.form.value.peek() : undefined);
+  return { form, request, loaded, load, isUsed, schema: options.schema };
+}
+
+/** The desk of a tool, prompt or template. Where the schema has changed, a new form takes over the old one's value. */
+export function deskFor<T>(bench: Bench, item: string, options: DeskOptions): Desk<T> {
+  const held = desks.get(bench) ?? new Map<string, Held>();
+  desks.set(bench, held);
+  const drop = (name: string): void => {
+    held.get(name)?.dispose();
+    held.delete(name);
+  };
+  let desk = held.get(item);
+  if (!desk || !jsonEqual(desk.schema, options.schema)) {
+    const [built, dispose] = scoped(() => build(bench, item, options, desk));
+    drop(item);
+    desk = { ...built, dispose };
+  }
+  held.delete(item);
+  held.set(item, desk);
+  for (const name of [...held.keys()].slice(0, -DESKS_IN_MEMORY)) drop(name);
+  onCleanup(() => held.get(item)?.isUsed() || drop(item));
+  return desk as Desk<T>;
+}

@@ -1,0 +1,32 @@
+import { onCleanup, scoped, watch } from "../kit/dom.ts";
+
+/** Keeps a row in `list` for each item. Items keep their order, so a row that stays is never moved. */
+export function keyedRows<T>(
+  list: HTMLElement,
+  items: () => readonly T[],
+  key: (item: T) => string,
+  row: (item: T) => HTMLElement,
+): void {
+  const rows = new Map<string, [element: HTMLElement, dispose: () => void]>();
+  watch(() => {
+    const wanted = new Map(items().map((item) => [key(item), item]));
+    for (const [id, [element, dispose]] of rows) {
+      if (wanted.has(id)) continue;
+      dispose();
+      element.remove();
+      rows.delete(id);
+    }
+    let next = list.firstChild;
+    for (const [id, item] of wanted) {
+      if (!rows.has(id))
+        rows.set(
+          id,
+          scoped(() => row(item)),
+        );
+      const [element] = rows.get(id)!;
+      if (element === next) next = next.nextSibling;
+      else list.insertBefore(element, next);
+    }
+  });
+  onCleanup(() => rows.forEach(([, dispose]) => dispose()));
+}

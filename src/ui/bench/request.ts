@@ -1,0 +1,102 @@
+// One request at a time, with its progress and a way to cancel it.
+import { batch, signal, type ReadonlySignal, type Signal } from "@preact/signals-core";
+import { messageOf } from "../../base/errors.ts";
+import type { Progress } from "../../base/protocol.ts";
+import { clip, formatBytes, formatDuration } from "../../base/text.ts";
+import type { Outcome } from "../../bridge/call.ts";
+import type { RemoteServer } from "../../bridge/remote-server.ts";
+import type { SendOptions } from "../../mcp/connection.ts";
+import { badge, button } from "../kit/controls.ts";
+import { el, swap, when, type Child } from "../kit/dom.ts";
+
+export interface Traffic {
+  networkMs?: number;
+  bytes?: number;
+}
+
+export type Watchers = Required<Pick<SendOptions, "signal" | "onProgress">>;
+
+export interface Request<T> {
+  answer: Signal<T | undefined>;
+  /** Present while it runs. */
+  progress: ReadonlySignal<Progress | undefined>;
+  /** Does nothing while one is running. `send` must not reject. */
+  start(send: (watchers: Watchers) => Promise<T>): Promise<void>;
+  cancel(): void;
+}
+
+export function createRequest<T>(): Request<T> {
+  const answer = signal<T>();
+  const progress = signal<Progress>();
+  let running: AbortController | undefined;
+  async function start(send: (watchers: Watchers) => Promise<T>): Promise<void> {
+    if (running) return;
+    const own = (running = new AbortController());
+    progress.value = {};
+    const result = await send({
+      signal: own.signal,
+      onProgress: (latest) => running === own && (progress.value = latest),
+    });
+    running = undefined;
+    batch(() => {
+      progress.value = undefined;
+      answer.value = result;
+    });
+  }
+  return { answer, progress, start, cancel: () => running?.abort() };
+}
+
+export type Reply<T> = Traffic & ({ result: T } | { error: string });
+
+/** Sends a request that is not a tool call, and adds up what its round trips cost. */
+export async function measured<T>(
+  server: RemoteServer,
+  watchers: Watchers,
+  send: (options: SendOptions) => Promise<T>,
+): Promise<Reply<T>> {
+  const traffic: Traffic = {};
+  const onTraffic = (durationMs: number, bytes: number): void => {
+    traffic.networkMs = (traffic.networkMs ?? 0) + durationMs;
+    traffic.bytes = (traffic.bytes ?? 0) + bytes;
+  };
+  try {
+    return { result: server.scrub(await send({ ...watchers, onTraffic })), ...traffic };
+  } catch (error) {
+    return { error: watchers.signal.aborted ? "Cancelled." : server.scrub(messageOf(error)), ...traffic };
+  }
+}
+
+export function trafficView({ networkMs, bytes = 0 }: Traffic): Child {
+  const title = "Time on the network, and the size of the reply";
+  return networkMs !== undefined && el("small", { title }, `${formatDuration(networkMs)} · ${formatBytes(bytes)}`);
+}
+
+export function outcomeMark(outcome: Outcome): HTMLElement {
+  const tone = outcome === "ok" ? "good" : outcome === "error" ? "bad" : "warn";
+  return badge(outcome === "unknown" ? "outcome unknown" : outcome === "refused" ? "not sent" : outcome, tone);
+}
+
+export function progressView(request: Request<unknown>): HTMLElement {
+  const share = (): number | undefined => {
+    const { progress, total } = request.progress.value ?? {};
+    const fraction = Number(progress) / Number(total);
+    return Number.isFinite(fraction) ? fraction : undefined;
+  };
+  const note = (): string => {
+    const { progress, total, message } = request.progress.value ?? {};
+    const steps = [progress, total].filter((number) => typeof number === "number").join(" of ");
+    return (
+      [steps, typeof message === "string" && clip(message, 300)].filter(Boolean).join(" · ") ||
+      "Waiting for the server…"
+    );
+  };
+  const bar = (): HTMLElement =>
+    swap(
+      () => share() !== undefined,
+      (known) => el("progress", { "aria-label": "Progress", ...(known && { value: () => share() ?? 0 }) }),
+    );
+  return when(
+    () => request.progress.value !== undefined,
+    () => [button("Cancel", () => request.cancel()), bar(), el("small", { class: "grow", role: "status" }, note)],
+  );
+}

@@ -1,0 +1,94 @@
+// Reading a resource, and following its changes.
+import { signal } from "@preact/signals-core";
+import { messageOf } from "../../base/errors.ts";
+import type { ReadResourceResult } from "../../base/protocol.ts";
+import { clip, count } from "../../base/text.ts";
+import { readResource } from "../../mcp/operations.ts";
+import { badge, button, checkbox, errorNotice } from "../kit/controls.ts";
+import { showDialog } from "../kit/dialog.ts";
+import { el, onCleanup, watch, when, type Child } from "../kit/dom.ts";
+import { listView, resourceContentsView } from "../result/content-view.ts";
+import type { Bench } from "./bench.ts";
+import { replyView, resultRegion } from "./pane.ts";
+import { createRequest, measured, progressView, type Reply, type Request } from "./request.ts";
+
+export type Reading = Reply<ReadResourceResult> & { uri: string };
+
+export function read({ server }: Bench, request: Request<Reading>, uri: string, fresh = true): Promise<void> {
+  return request.start(async (watchers) => ({
+    uri,
+    ...(await measured(server, watchers, (options) => readResource(server.connection, uri, { ...options, fresh }))),
+  }));
+}
+
+/** A subscription lasts while its box is ticked and its resource is the one that is chosen. */
+function liveUpdates(bench: Bench, request: Request<Reading>, uri: string): Child {
+  const live = signal(false);
+  const updates = signal(0);
+  const error = signal("");
+  let readUpTo = 0;
+  watch(() => {
+    if (!live.value) return undefined;
+    const subscription = new AbortController();
+    error.value = "";
+    bench.server.connection
+      .subscribe(uri, () => updates.value++, subscription.signal)
+      .catch((caught: unknown) => {
+        error.value = `The server refused the subscription: ${messageOf(caught)}`;
+        live.value = false;
+      });
+    return () => subscription.abort();
+  });
+  // Updates that come during a read are answered by one more read, however many they are.
+  watch(() => {
+    if (updates.value === readUpTo || request.progress.value) return;
+    readUpTo = updates.value;
+    queueMicrotask(() => void read(bench, request, uri));
+  });
+  return [
+    el(
+      "div",
+      { class: "row" },
+      checkbox("Subscribe to updates", live, (checked) => (live.value = checked)),
+      el("small", { role: "status" }, () => (live.value ? `${count(updates.value, "update")} so far` : "")),
+    ),
+    errorNotice(error),
+  ];
+}
+
+export function readingView(bench: Bench, request: Request<Reading>): Child {
+  const contents = ({ contents: all }: ReadResourceResult): Child =>
+    all.length > 0
+      ? listView("contents", all, resourceContentsView)
+      : el("p", { class: "soft" }, "The resource has no contents.");
+  const cached = (reply: Reading): Child =>
+    "result" in reply && reply.networkMs === undefined && badge("cached", "accent", "Within the server's ttlMs");
+  return [
+    when(
+      () => bench.server.connection.info.value?.capabilities.resources?.subscribe && request.answer.value?.uri,
+      (uri) => liveUpdates(bench, request, uri),
+    ),
+    resultRegion(request, (reply) => replyView(reply, contents, cached(reply)), true),
+  ];
+}
+
+/** Reads a resource at once, and again on request. */
+export function resourceReader(bench: Bench, uri: string): HTMLElement {
+  const request = createRequest<Reading>();
+  void read(bench, request, uri, false);
+  onCleanup(() => request.cancel());
+  const again = button("Read again", () => read(bench, request, uri), {
+    "aria-disabled": () => request.progress.value !== undefined,
+  });
+  return el(
+    "div",
+    { class: "stack" },
+    el("div", { class: "row" }, again, progressView(request)),
+    readingView(bench, request),
+  );
+}
+
+/** For a link in a result, which need not be in the server's list. */
+export function openResource(bench: Bench, uri: string): void {
+  void showDialog({ title: clip(uri, 200), wide: true, dismissable: true, body: () => resourceReader(bench, uri) });
+}

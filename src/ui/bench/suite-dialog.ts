@@ -1,0 +1,201 @@
+// All of a server's saved calls: testing them as a suite, exporting and importing.
+import { signal, type Signal } from "@preact/signals-core";
+import { readCallsFile, writeCallsFile, type SavedCall } from "../../app/work/calls.ts";
+import { messageOf } from "../../base/errors.ts";
+import { formatPath, stringifyJson } from "../../base/json.ts";
+import { clip, count } from "../../base/text.ts";
+import type { RemoteServer } from "../../bridge/remote-server.ts";
+import { readSchema, type Shape } from "../form/shape.ts";
+import { readNumber, shapeAt } from "../form/values.ts";
+import { badge, button, emptyState, errorNotice, labelled, type Tone } from "../kit/controls.ts";
+import { showDialog } from "../kit/dialog.ts";
+import { el, onCleanup, swap, when, type Child } from "../kit/dom.ts";
+import { download, openFileButton } from "../kit/transfer.ts";
+import { diffView } from "../result/diff-view.ts";
+import type { Context } from "../shell/navigation.ts";
+import { benchFor, following, toolNamed, type Bench } from "./bench.ts";
+import { joinSecrets, savedKey, splitSecrets } from "./kept-secrets.ts";
+import { keyedRows } from "./keyed-rows.ts";
+import { deleteSavedButton } from "./past-calls.ts";
+import { testCall, type Finding } from "./suite.ts";
+import { comparable, confirmDestructive } from "./tool-calls.ts";
+
+type Findings = Signal<ReadonlyMap<string, Finding>>;
+
+const TONES: Record<Finding["status"], Tone | undefined> = {
+  same: "good",
+  changed: "bad",
+  failed: "bad",
+  skipped: "warn",
+  ran: undefined,
+  running: "accent",
+};
+
+const keyOf = ({ tool, name }: SavedCall): string => savedKey(tool, name);
+
+function shapeOf(bench: Bench, { tool }: SavedCall): Shape | undefined {
+  const found = toolNamed(bench, tool);
+  return found && readSchema(found.original.inputSchema);
+}
+
+function note(findings: Findings, call: SavedCall, finding: Finding): void {
+  findings.value = new Map(findings.value).set(keyOf(call), finding);
+}
+
+function secretInputs(bench: Bench, call: SavedCall): Child {
+  if (joinSecrets(call, bench.secrets.get(keyOf(call)))) return null;
+  const values: unknown[] = [];
+  bench.secrets.set(keyOf(call), values);
+  const shape = shapeOf(bench, call);
+  return call.secrets.map((path, index) => {
+    const numeric = shape && shapeAt(shape, call.arguments, path)?.kind === "number";
+    const oninput = (): unknown =>
+      (values[index] = input.value ? (numeric ? readNumber(input.value) : input.value) : undefined);
+    const input: HTMLInputElement = el("input", {
+      type: "password",
+      autocomplete: "new-password",
+      placeholder: "Kept only in this tab",
+      oninput,
+    });
+    return labelled(formatPath(path), input);
+  });
+}
+
+function suiteRow(bench: Bench, call: SavedCall, findings: Findings): HTMLElement {
+  const finding = (): Finding | undefined => findings.value.get(keyOf(call));
+  function details(found: Finding): Child {
+    const result = "result" in found ? found.result : undefined;
+    const accept = async (): Promise<void> => {
+      note(findings, call, { status: "same" });
+      await bench.work.replaceSaved(bench.key, { ...call, result });
+    };
+    return [
+      "reason" in found && el("small", {}, clip(found.reason, 600)),
+      found.status === "changed" && diffView(comparable(call.result), comparable(result)),
+      result && el("div", {}, button("Keep the new result", accept, { class: "small" })),
+    ];
+  }
+  return el(
+    "li",
+    { class: "stack tight" },
+    el(
+      "div",
+      { class: "row" },
+      el(
+        "span",
+        { class: "grow ellipsis", title: clip(stringifyJson(call.arguments), 600) },
+        el("strong", {}, call.name),
+        " ",
+        el("code", { class: "soft" }, call.tool, " ", clip(stringifyJson(call.arguments), 200)),
+      ),
+      when(finding, ({ status }) => badge(status, TONES[status])),
+      deleteSavedButton(bench, call),
+    ),
+    secretInputs(bench, call),
+    when(finding, details),
+  );
+}
+
+function tally(findings: Findings): string {
+  const statuses = [...findings.value.values()].map(({ status }) => status);
+  return Object.keys(TONES)
+    .map((status) => [statuses.filter((other) => other === status).length, status] as const)
+    .filter(([amount]) => amount > 0)
+    .map((pair) => pair.join(" "))
+    .join(", ");
+}
+
+/** A file that someone wrote by hand may hold secrets. They go no further than this tab's memory. */
+async function importCalls(bench: Bench, text: string): Promise<number | undefined> {
+  const read = readCallsFile(text).map((call) => {
+    const { values, ...split } = splitSecrets(bench, shapeOf(bench, call), call.arguments);
+    return { values, call: { ...call, arguments: split.arguments, secrets: [...split.secrets, ...call.secrets] } };
+  });
+  const names = await bench.work.save(
+    bench.key,
+    read.map(({ call }) => call),
+  );
+  names?.forEach((name, index) => {
+    const { call, values } = read[index]!;
+    if (values.length > 0) bench.secrets.set(savedKey(call.tool, name), values);
+  });
+  return names?.length;
+}
+
+function suiteView(bench: Bench): Child {
+  const { work, key, server } = bench;
+  const saved = following(bench, () => work.savedCalls(key));
+  const calls = (): SavedCall[] => saved.value ?? [];
+  const findings: Findings = signal(new Map());
+  const running = signal<AbortController>();
+  const [error, imported] = [signal(""), signal("")];
+  onCleanup(() => running.value?.abort());
+
+  async function testAll(): Promise<void> {
+    const all = calls();
+    if (!(await confirmDestructive(all.flatMap(({ tool }) => toolNamed(bench, tool) ?? [])))) return;
+    const { signal: stopped } = (running.value = new AbortController());
+    findings.value = new Map();
+    for (const call of all) {
+      if (stopped.aborted) break;
+      note(findings, call, { status: "running" });
+      note(findings, call, await testCall(bench, call, stopped));
+    }
+    running.value = undefined;
+  }
+
+  async function onFile(text: string): Promise<void> {
+    error.value = imported.value = "";
+    findings.value = new Map();
+    try {
+      const amount = await importCalls(bench, text);
+      if (amount === undefined) error.value = bench.app.problems.value.at(-1) ?? "Nothing was imported.";
+      else imported.value = `Imported ${count(amount, "call")}`;
+    } catch (caught) {
+      error.value = messageOf(caught);
+    }
+  }
+
+  const none = (): boolean => calls().length === 0;
+  const exportAll = (): void =>
+    download(`${server.alias.value}-calls.json`, writeCallsFile(key, calls()), "application/json");
+  const list = el("ul", { class: "suite-list", hidden: none });
+  keyedRows(
+    list,
+    calls,
+    (call) => stringifyJson(call),
+    (call) => suiteRow(bench, call, findings),
+  );
+  return [
+    el(
+      "div",
+      { class: "row" },
+      button(
+        () => (running.value ? "Stop" : "Test all"),
+        () => (running.value ? running.value.abort() : testAll()),
+        { class: "primary", disabled: none },
+      ),
+      el("span", { class: "grow", role: "status" }, () => tally(findings) || imported.value),
+      button("Export", exportAll, { disabled: none }),
+      openFileButton("Import", ".json,application/json", onFile),
+    ),
+    errorNotice(error),
+    list,
+    swap(
+      () => saved.value?.length === 0,
+      (empty) =>
+        empty
+          ? emptyState("No saved calls", "Run a tool and press Save beside its result, or import a file.")
+          : el(
+              "small",
+              {},
+              "Test all really sends each call, from the top down, and compares its result with the saved one.",
+            ),
+    ),
+  ];
+}
+
+export async function showSuite(context: Context, server: RemoteServer): Promise<void> {
+  const title = `Saved calls of ${server.alias.peek()}`;
+  await showDialog({ title, wide: true, dismissable: true, body: () => suiteView(benchFor(context, server)) });
+}

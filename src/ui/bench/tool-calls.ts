@@ -1,0 +1,71 @@
+// Calling a tool from the bench, and keeping the run.
+import type { KeptCall } from "../../app/work/calls.ts";
+import { maskResult } from "../../app/work/mask-result.ts";
+import { WORK_LIMITS, type RunSummary } from "../../app/work/store.ts";
+import { stringifyJson, type JsonObject } from "../../base/json.ts";
+import type { CallToolResult } from "../../base/protocol.ts";
+import { clip } from "../../base/text.ts";
+import type { AuditRecord, BridgeTool, CallOptions } from "../../bridge/call.ts";
+import { readSchema } from "../form/shape.ts";
+import { confirmAction } from "../kit/dialog.ts";
+import type { Bench } from "./bench.ts";
+import { splitSecrets } from "./kept-secrets.ts";
+
+/** A run, or a saved call, as the pane shows it. */
+export interface Shown extends Partial<Pick<RunSummary, "id" | "outcome" | "networkMs" | "bytes">> {
+  /** As it is kept: with no secrets. */
+  call: () => KeptCall;
+  /** The whole result of a fresh run. */
+  result?: CallToolResult;
+  /** The values that `call` leaves out, where this tab knows them. */
+  secrets?: unknown[];
+  /** Where it is from, unless it has just been run. */
+  origin?: string;
+}
+
+/** Pressing Run is consent, except for a tool that its server calls destructive. */
+export async function confirmDestructive(tools: BridgeTool[]): Promise<boolean> {
+  const names = [...new Set(tools.map(({ original }) => original))]
+    .filter(({ annotations }) => annotations?.destructiveHint === true)
+    .map(({ name }) => name);
+  if (names.length === 0) return true;
+  const which = names.length === 1 ? "this tool" : "these tools";
+  const message = `The server marks ${which} as destructive: a call may delete or overwrite data.`;
+  return confirmAction(`Run ${clip(names.join(", "), 300)}?`, message, "Run anyway");
+}
+
+export async function callAndKeep(
+  bench: Bench,
+  tool: BridgeTool,
+  args: JsonObject,
+  options: CallOptions,
+): Promise<Shown> {
+  let record: AuditRecord | undefined;
+  const result = await bench.app.bridge.call(tool.name, args, {
+    ...options,
+    caller: "person",
+    onRecord: (ended) => (record = ended),
+  });
+  const { id = crypto.randomUUID(), time = Date.now(), outcome = "refused", networkMs, bytes } = record ?? {};
+  const { values, ...rest } = splitSecrets(bench, readSchema(tool.original.inputSchema), args);
+  let kept: KeptCall | undefined;
+  const call = (): KeptCall =>
+    (kept ??= {
+      tool: tool.original.name,
+      ...rest,
+      result: (bytes ?? 0) > WORK_LIMITS.itemBytes ? undefined : maskResult(result, values),
+    });
+  if (values.length > 0) bench.secrets.set(id, values);
+  const preview = clip(stringifyJson(rest.arguments), 200);
+  const run = { id, server: bench.key, tool: tool.original.name, time, outcome, preview, networkMs, bytes };
+  // In a later task, so that the result is painted first.
+  setTimeout(() => void bench.work.addRun(run, call()));
+  return { id, outcome, networkMs, bytes, call, result, secrets: values };
+}
+
+/** What two results are compared by. `_meta` holds trace ids and the like, which differ every time. */
+export function comparable(result: CallToolResult | undefined): unknown {
+  if (!result) return "(too large to keep)";
+  const { content, structuredContent, isError } = result;
+  return { content, ...(structuredContent !== undefined && { structuredContent }), ...(isError && { isError }) };
+}

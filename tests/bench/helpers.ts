@@ -1,0 +1,35 @@
+import type { Page } from "@playwright/test";
+import { expect } from "../support/app.ts";
+import { tool } from "../support/mock-server.ts";
+
+/** The control whose label starts with a property's name. */
+export const field = (page: Page, name: string) =>
+  page.getByLabel(new RegExp(`^${name}( |$)`)).filter({ visible: true });
+
+export const formTool = (name: string, properties: object, extra = {}, required: string[] = []) =>
+  tool(name, { inputSchema: { type: "object", properties, required }, ...extra });
+
+export const STRING = { type: "string" };
+
+/** Fills in the chosen tool's text fields and runs it. */
+export async function run(app, values: Record<string, string> = {}) {
+  for (const [name, value] of Object.entries(values)) await field(app.page, name).fill(value);
+  await app.button("Run").click();
+}
+
+export const historyRows = (page: Page) => page.getByRole("listitem").filter({ has: page.getByRole("checkbox") });
+
+export async function saveAs(app, name: string) {
+  await app.result.getByRole("button", { name: "Save" }).click();
+  await app.page.keyboard.type(`${name}\n`);
+  await expect(app.page.getByRole("listitem").getByText(name)).toBeVisible();
+}
+
+/** Everything in the bench's database, as text. */
+export const storedWork = (page: Page) =>
+  page.evaluate(async () => {
+    const answer = (request) => new Promise((resolve) => (request.onsuccess = () => resolve(request.result)));
+    const db = await answer(indexedDB.open("gangway-work"));
+    const all = [...db.objectStoreNames].map((name) => answer(db.transaction(name).objectStore(name).getAll()));
+    return JSON.stringify(await Promise.all(all).finally(() => db.close()));
+  });
