@@ -79,6 +79,10 @@ export function createRuntime(options: RuntimeOptions): Runtime {
       uploadFailure.value = undefined;
     };
   });
+  // Servers are told that their sessions have ended, unless the page is kept for the Back button.
+  const leave = ({ persisted }: PageTransitionEvent): unknown =>
+    persisted || bridge.servers.peek().forEach(({ connection }) => connection.disconnect());
+  addEventListener("pagehide", leave, { signal: closed });
   closed.addEventListener("abort", () => {
     stopUploading();
     writes.close();

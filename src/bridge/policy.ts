@@ -15,8 +15,10 @@ export type Fill =
 export type RedactRule = { key: string } | { path: string } | { pattern: string | RegExp };
 
 export interface RateLimit {
-  perSecond: number;
-  burst: number;
+  /** 10 unless given. */
+  perSecond?: number;
+  /** How many may come at once. Unless given: a second's worth of `perSecond`, or 100 without that. */
+  burst?: number;
 }
 
 export interface Policy {
@@ -38,7 +40,9 @@ export interface ServerPolicy extends Policy {
   tools?: Record<string, Policy>;
 }
 
-export const DEFAULT_RATE_LIMIT: RateLimit = { perSecond: 10, burst: 100 };
+export function resolveRateLimit({ perSecond, burst }: RateLimit = {}): Required<RateLimit> {
+  return { perSecond: perSecond ?? 10, burst: burst ?? Math.ceil(perSecond ?? 100) };
+}
 
 export function ownPolicy(server: ServerPolicy, toolName: string): Policy | undefined {
   return valueAt(server, ["tools", toolName]) as Policy | undefined;

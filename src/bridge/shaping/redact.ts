@@ -93,6 +93,12 @@ function redactPatterns(text: string, { patterns }: Matcher): string {
 }
 
 export function redactText(text: string, matcher: Matcher): string {
+  // JSON that was encoded twice.
+  const unquoted = text.startsWith('"') && text.endsWith('"') ? tryParseJson(text) : undefined;
+  if (typeof unquoted === "string") {
+    const redacted = redactText(unquoted, matcher);
+    return redactPatterns(redacted === unquoted ? text : JSON.stringify(redacted), matcher);
+  }
   const prose = (part: string): string =>
     matcher.hasNames && /[:=]/.test(part) ? redactNamedValues(part, matcher) : part;
   const documents = text.includes('"') ? documentsIn(text) : [];

@@ -1,6 +1,6 @@
 import { BridgeError } from "../../base/errors.ts";
 import type { Stage, ToolSource } from "../call.ts";
-import { DEFAULT_RATE_LIMIT, type RateLimit } from "../policy.ts";
+import { resolveRateLimit, type RateLimit } from "../policy.ts";
 
 interface Bucket {
   tokens: number;
@@ -25,7 +25,7 @@ export class RateLimiter {
 
   /** Counts one request to a source, or throws with when to try again. */
   take(source: ToolSource, tool?: { name: string; limit: RateLimit }): void {
-    const limits = [this.#refill(source, "", source.policy.peek().rateLimit ?? DEFAULT_RATE_LIMIT)];
+    const limits = [this.#refill(source, "", source.policy.peek().rateLimit)];
     if (tool) limits.push(this.#refill(source, tool.name, tool.limit));
     const waitMs = Math.max(...limits.map((limit) => limit.waitMs));
     if (waitMs > 0)
@@ -36,7 +36,8 @@ export class RateLimiter {
     for (const { bucket } of limits) bucket.tokens--;
   }
 
-  #refill(source: ToolSource, key: string, { perSecond, burst }: RateLimit): { bucket: Bucket; waitMs: number } {
+  #refill(source: ToolSource, key: string, limit?: RateLimit): { bucket: Bucket; waitMs: number } {
+    const { perSecond, burst } = resolveRateLimit(limit);
     const now = this.#now();
     const buckets = this.#buckets.get(source) ?? new Map<string, Bucket>();
     const bucket = buckets.get(key) ?? { tokens: burst, filledAt: now };

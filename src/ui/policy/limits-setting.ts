@@ -1,4 +1,5 @@
-import { DEFAULT_RATE_LIMIT, type RateLimit } from "../../bridge/policy.ts";
+import { computed } from "@preact/signals-core";
+import { resolveRateLimit, type RateLimit } from "../../bridge/policy.ts";
 import { labelled } from "../kit/controls.ts";
 import { el } from "../kit/dom.ts";
 import type { Scope } from "./scope.ts";
@@ -9,41 +10,32 @@ function numberField(
   onChange: (value: number | undefined) => void,
   props: Record<string, unknown>,
 ): HTMLElement {
+  // Written only when it changes, so that saving one field never wipes what is being typed in the next.
+  const text = computed(() => String(value() ?? ""));
   return el("input", {
     type: "number",
     ...props,
-    value: () => String(value() ?? ""),
+    value: text,
     onchange: ({ currentTarget: input }) =>
       input.reportValidity() && onChange(input.value === "" ? undefined : input.valueAsNumber),
   });
 }
 
 export function limitsSetting({ toolName, get, set }: Scope): HTMLElement {
-  const unset = (key: keyof RateLimit): string => (toolName ? "The server's limit" : String(DEFAULT_RATE_LIMIT[key]));
-  const setRate = (perSecond?: number): void =>
-    set(
-      "rateLimit",
-      perSecond === undefined ? undefined : { perSecond, burst: get("rateLimit")?.burst ?? Math.ceil(perSecond) },
-    );
-  const setBurst = (burst?: number): void => {
-    const perSecond = get("rateLimit")?.perSecond ?? DEFAULT_RATE_LIMIT.perSecond;
-    set("rateLimit", { perSecond, burst: burst ?? Math.ceil(perSecond) });
-  };
+  function rateField(key: keyof RateLimit, props: Record<string, unknown>): HTMLElement {
+    const onChange = (value?: number): void => {
+      const limit = { ...get("rateLimit"), [key]: value };
+      set("rateLimit", (limit.perSecond ?? limit.burst) === undefined ? undefined : limit);
+    };
+    const placeholder = (): string =>
+      toolName && !get("rateLimit") ? "The server's limit" : String(resolveRateLimit(get("rateLimit"))[key]);
+    return numberField(() => get("rateLimit")?.[key], onChange, { ...props, placeholder });
+  }
   return el(
     "div",
     { class: "fields" },
-    labelled(
-      "Calls a second",
-      numberField(() => get("rateLimit")?.perSecond, setRate, {
-        min: 0.001,
-        step: "any",
-        placeholder: unset("perSecond"),
-      }),
-    ),
-    labelled(
-      "Burst",
-      numberField(() => get("rateLimit")?.burst, setBurst, { min: 1, placeholder: unset("burst") }),
-    ),
+    labelled("Calls a second", rateField("perSecond", { min: 0.001, step: "any" })),
+    labelled("Burst", rateField("burst", { min: 1 })),
     labelled(
       "Longest result, in characters",
       numberField(

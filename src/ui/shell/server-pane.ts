@@ -5,13 +5,19 @@ import type { ListKind } from "../../mcp/lists.ts";
 import { button, emptyState, notice } from "../kit/controls.ts";
 import { el, swap, when, type Child } from "../kit/dom.ts";
 import { lazy, lazyView } from "../kit/lazy.ts";
-import type { Context } from "./navigation.ts";
+import type { Context, Tab } from "./navigation.ts";
 import { addressOf } from "./status.ts";
 
 const troubleCode = lazy(() => import("../server/trouble.ts"));
 
 /** Shows `content` while there is anything to list, marked where it is only remembered. */
-export function serverPane(context: Context, server: RemoteServer, kind: ListKind, content: () => Child): Child {
+export function serverPane(
+  context: Context,
+  tab: Tab,
+  server: RemoteServer,
+  kind: ListKind,
+  content: () => Child,
+): Child {
   const { state, info, lists, live } = server.connection;
   const status = computed(() =>
     state.value.status === "ready" && server.auth.state.value.status === "needs-sign-in"
@@ -22,10 +28,11 @@ export function serverPane(context: Context, server: RemoteServer, kind: ListKin
   const retry = (): unknown => server.connection.refresh(kind);
   return [
     swap(
-      () => (["ready", "connecting"].includes(status.value) ? status.value : "trouble"),
+      () =>
+        context.nav.tab.value === tab && (["ready", "connecting"].includes(status.value) ? status.value : "trouble"),
       (shown) => {
         if (shown === "trouble") return lazyView(troubleCode, ({ troubleView }) => troubleView(context, server));
-        if (shown === "ready") return null;
+        if (shown !== "connecting") return null;
         return swap(
           () => (live.value ? undefined : known.value),
           (remembered) =>

@@ -31,7 +31,7 @@ function panelContent(context: Context, tab: Tab): Child {
       },
     );
   const listing = (kind: ListKind, view: (server: RemoteServer) => Child): Child =>
-    perServer((server) => serverPane(context, server, kind, () => view(server)));
+    perServer((server) => serverPane(context, tab, server, kind, () => view(server)));
   switch (tab) {
     case "Tools":
       return listing("tools", (server) => toolsTab(context, server));

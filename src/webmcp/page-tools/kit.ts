@@ -19,7 +19,7 @@ const HIGHLIGHT_MS = 3000;
 
 export function pageTools(root: Element): (LocalTool & { name: PageToolName })[] {
   const input = new Turns();
-  /** Calls that act on the page run one at a time, in order. */
+  /** Calls that act on the page run one at a time. */
   const inTurn =
     (act: (args: JsonObject) => unknown): LocalTool["execute"] =>
     (args, { signal }) =>
