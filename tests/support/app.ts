@@ -1,4 +1,5 @@
 // Fixtures that drive the built page as a person and as an outside agent.
+import { readFile } from "node:fs/promises";
 import AxeBuilder from "@axe-core/playwright";
 import { test as base, expect, type Page } from "@playwright/test";
 import { attachAgent } from "./agent.ts";
@@ -41,6 +42,11 @@ export async function openApp(page: Page, url: string) {
       const reply = agent.call(name, input);
       await button(answer).click();
       return reply;
+    },
+    /** Presses a button, and gives the text of the file that it saves. */
+    async download(name: string) {
+      const [file] = await Promise.all([page.waitForEvent("download"), button(name).click()]);
+      return readFile(await file.path(), "utf8");
     },
     /** Grants all the present tools of the server that is shown. */
     async allowAll() {

@@ -89,7 +89,7 @@ export async function mockServer(options: MockOptions = {}) {
         }),
     "tools/list": () => ({ tools: state.tools }),
     "tools/call": (params, exchange) =>
-      (state.tools.find((one) => one["name"] === params.name)?.["run"] ?? text)(params.arguments, exchange),
+      (state.tools.find((one) => one?.["name"] === params.name)?.["run"] ?? text)(params.arguments, exchange),
     ...options.methods,
   };
 
