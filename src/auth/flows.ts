@@ -20,7 +20,9 @@ export function createFlows(session: Session, send: Fetch): Flows {
   const refresh = createRefresh(session);
 
   async function offersSignIn(): Promise<boolean> {
-    const { grant } = session.store.secrets.peek();
+    const { grant, id } = session.store.secrets.peek();
+    // Typed credentials more likely tripped over a header that CORS does not allow.
+    if (id && !grant) return false;
     if (grant && Date.now() - grant.signedInAt < YOUNG_MS) return false;
     if (grant?.refreshToken && Number(grant.expiresAt) > Date.now()) return false;
     const found = await findResourceMetadata(session, session.signal).catch(() => undefined);

@@ -5,6 +5,7 @@ import { tryParseJson, valueAt } from "../base/json.ts";
 import type { Fetch } from "../base/protocol.ts";
 import { clip } from "../base/text.ts";
 import { covers, readChallenge, scopesOf } from "./challenge.ts";
+import { findResourceMetadata, sameIssuer, stringsIn } from "./oauth/discovery.ts";
 import { record } from "./oauth/trace.ts";
 import { isRedirect, movedAway, sameServerDestination } from "./redirects.ts";
 import type { Secrets } from "./store.ts";
@@ -64,8 +65,21 @@ function judgeMissingScope(grant: Grant | undefined, scope: string | undefined, 
   };
 }
 
-function judgeUnauthorized({ grant, id }: Secrets, neverWorked: boolean, said: string): Verdict {
-  if (grant && neverWorked && Date.now() - grant.signedInAt < FRESH_MS) {
+/** Whether another sign-in would only give the same token again. */
+async function isAsGoodAsItGets(
+  session: Session,
+  { signedInAt, expiresAt = Infinity, provider }: Grant,
+): Promise<boolean> {
+  if (Date.now() - signedInAt > FRESH_MS || expiresAt <= Date.now()) return false;
+  if (session.store.preferences.peek().settings?.issuer) return true;
+  // The server may have moved to another provider.
+  const named = stringsIn((await findResourceMetadata(session, session.signal))?.authorization_servers);
+  return named.length === 0 || named.some((issuer) => sameIssuer(issuer, provider.issuer));
+}
+
+async function judgeUnauthorized(session: Session, neverWorked: boolean, said: string): Promise<Verdict> {
+  const { grant, id } = session.store.secrets.peek();
+  if (grant && neverWorked && (await isAsGoodAsItGets(session, grant))) {
     return {
       status: "failed",
       message: `The server refused a token that was just issued${said}, so signing in again will not help. The provider may ignore "resource": set an audience in the OAuth settings.`,
@@ -83,23 +97,30 @@ export function createRecovery(session: Session, send: Fetch, refresh: (grant: G
   /** For each operation, the identities under which it was refused since it last worked. */
   const refusals = new Map<string, Set<string | undefined>>();
   let lastRefused: string | undefined;
+  let refusedUnder: string | undefined;
 
-  function refuse({ target, init, sent }: Attempt, response: Response, challenge: Record<string, string>): never {
+  async function refuse(
+    { target, init, sent }: Attempt,
+    response: Response,
+    challenge: Record<string, string>,
+  ): Promise<never> {
     const operation = operationOf(init);
     const identities = (refusals.get(operation) ?? new Set()).add(sent.id);
     refusals.set(operation, identities);
     const said = challenge.error_description ? ` (${clip(session.scrub(challenge.error_description), 200)})` : "";
     const elsewhere = response.redirected && new URL(response.url).origin !== new URL(target).origin;
+    // Calls that wait on one sign-in may each need a scope of their own.
+    const waiting = refusedUnder === sent.id ? session.challenge?.scope : undefined;
+    refusedUnder = sent.id;
+    if (!elsewhere) session.challenge = { ...challenge, scope: scopesOf(waiting, challenge.scope).join(" ") };
+
     let verdict: Verdict;
     if (elsewhere) verdict = { status: "failed", message: movedAway(response.url) };
     else if (challenge.error === "insufficient_scope") {
       const signedIn = [...identities].filter(Boolean).length;
       verdict = judgeMissingScope(sent.grant, challenge.scope, signedIn);
-    } else verdict = judgeUnauthorized(sent, identities.size > 1 || session.accepted !== sent.id, said);
+    } else verdict = await judgeUnauthorized(session, identities.size > 1 || session.accepted !== sent.id, said);
 
-    // Calls that wait on one sign-in may each need a scope of their own.
-    const waiting = activity.peek() ? session.challenge?.scope : undefined;
-    if (!elsewhere) session.challenge = { ...challenge, scope: scopesOf(waiting, challenge.scope).join(" ") };
     const header = response.headers.get("www-authenticate");
     record(session, {
       title: "Challenge",
@@ -109,7 +130,7 @@ export function createRecovery(session: Session, send: Fetch, refresh: (grant: G
       reply: { status: response.status, headers: header === null ? {} : { "www-authenticate": header } },
     });
     lastRefused = operation;
-    if (activity.peek()?.status !== "signing-in") activity.value = verdict;
+    if (activity.peek()?.status !== "signing-in" && store.secrets.peek().id === sent.id) activity.value = verdict;
     throw new BridgeError(verdict.status === "failed" ? "sign-in-failed" : "needs-sign-in", verdict.message);
   }
 

@@ -29,6 +29,6 @@ export async function sameServerDestination(
     destination = probe?.url && probe.url !== from ? probe.url : null;
   }
   const url = destination === null ? undefined : parseUrl(destination, from);
-  if (url?.origin !== new URL(session.url).origin) throw new BridgeError("http", movedAway(url?.href));
+  if (url?.origin !== new URL(session.url).origin) throw new BridgeError("bad-url", movedAway(url?.href));
   return url.href;
 }

@@ -10,7 +10,7 @@ import type { AuthState, ServerAuth, ServerAuthOptions, Session } from "./types.
 
 export type { AuthState, Credentials, OAuthSettings, ServerAuth, ServerAuthOptions } from "./types.ts";
 
-const MAX_MASKED = 60;
+const FORMER_SECRETS_MASKED = 20;
 
 export function createServerAuth(options: ServerAuthOptions): ServerAuth {
   const { url } = options;
@@ -25,11 +25,14 @@ export function createServerAuth(options: ServerAuthOptions): ServerAuth {
     return { ...headersFor(credentials.value), ...(grant && { authorization: `Bearer ${grant.accessToken}` }) };
   });
 
+  let recent: string[] = [];
   let masked: string[] = [];
   const watchers = [
     effect(() => {
-      const latest = [...new Set([...secretsIn(secrets.value), ...masked])];
-      masked = latest.slice(0, MAX_MASKED);
+      const held = secretsIn(secrets.value);
+      recent = [...new Set([...held, ...recent])].slice(0, held.length + FORMER_SECRETS_MASKED);
+      // Longest first, since one secret may hold another.
+      masked = recent.toSorted((a, b) => b.length - a.length);
     }),
     identity.subscribe(() => (activity.value = undefined)),
   ];
@@ -41,9 +44,7 @@ export function createServerAuth(options: ServerAuthOptions): ServerAuth {
     store,
     activity,
     trace: signal([]),
-    // Longest first, since one secret may hold another.
-    scrub: (text) =>
-      masked.toSorted((a, b) => b.length - a.length).reduce((rest, secret) => rest.replaceAll(secret, MASK), text),
+    scrub: (text) => masked.reduce((rest, secret) => rest.replaceAll(secret, MASK), text),
   };
 
   let flows: Flows | undefined;
@@ -109,7 +110,14 @@ export function createServerAuth(options: ServerAuthOptions): ServerAuth {
     async signIn() {
       // Opened before anything is awaited, while the click still counts.
       const popup = open("", "_blank", "popup,width=520,height=720");
-      return (await load()).signIn(popup);
+      try {
+        return await (await load()).signIn(popup);
+      } catch {
+        activity.value = { status: "failed", message: "The code for signing in failed to load. Reload the page." };
+        return false;
+      } finally {
+        popup?.close();
+      }
     },
     cancelSignIn: () => flows?.cancel(),
     signOut: () => end(() => store.setSecrets({ id: undefined, grant: undefined, credentials: undefined })),

@@ -59,7 +59,11 @@ for (const route of ["directly", "through the relay"]) {
     await use({ bearer: "secret-token" });
     expect([await call(page), await callAt(`${provider.origin}/away`)]).toEqual([200, 200]);
     await use({ apiKey: { header: "X-Key", value: "secret-key" } });
-    expect([await call(page), await call(page), await callAt(`${provider.origin}/away`)]).toEqual([200, 200, "http"]);
+    expect([await call(page), await call(page), await callAt(`${provider.origin}/away`)]).toEqual([
+      200,
+      200,
+      "bad-url",
+    ]);
     expect(await callAt(`${elsewhere}/other`)).toBe(200);
 
     const posts = provider.at("/mcp/").filter(({ method }) => method === "POST");

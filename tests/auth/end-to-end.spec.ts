@@ -1,7 +1,7 @@
 import { launch } from "../../src/cli/launcher/launch.ts";
 import { textOf } from "../support/agent.ts";
 import { expect, expectAccessible, openApp, test } from "../support/app.ts";
-import { sendJson, text, tool } from "../support/mock-server.ts";
+import { CORS, sendJson, text, tool } from "../support/mock-server.ts";
 import { guardedServer } from "./oidc.ts";
 
 test("signs in at a real OpenID provider, refreshes, steps up for an agent's call, and signs out", async ({
@@ -76,4 +76,17 @@ test("a pasted key connects, and a result that echoes it is masked", async ({ ap
   await page.getByLabel("API key", { exact: true }).fill(` ${key} `);
   await app.button("Save credentials").click();
   expect(textOf(await app.callAnd("Allow once", "keyed__whoami"))).toBe("You are ••••••");
+});
+
+test("a key's header that CORS does not allow is named in the fix", async ({ app, page, mock }) => {
+  const server = await mock({
+    cors: { ...CORS, "access-control-allow-headers": "content-type, mcp-method, mcp-protocol-version" },
+    intercept: ({ request, response }) => request.method !== "OPTIONS" && sendJson(response, {}, 401),
+  });
+  await app.submit(server.url);
+  await page.getByText("Token, API key or password").click();
+  await page.getByLabel("Kind").selectOption("apiKey");
+  await page.getByLabel("API key", { exact: true }).fill("key-0123456789");
+  await app.button("Save credentials").click();
+  await expect(page.getByText(/Access-Control-Allow-Headers: .*, x-api-key/)).toBeVisible();
 });

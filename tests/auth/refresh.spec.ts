@@ -64,6 +64,8 @@ test("a provider's outage keeps the refresh token, and its refusal asks for a si
 
   provider.access.clear();
   provider.refresh.clear();
+  await page.reload();
+  await page.waitForFunction(() => window.auth);
   expect(await call(page)).toBe("needs-sign-in");
   expect(await call(page)).toBe("needs-sign-in");
   expect(provider.refreshes()).toHaveLength(3);

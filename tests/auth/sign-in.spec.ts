@@ -119,6 +119,19 @@ test("a token that is refused when new ends the asking", async ({ page, provider
   }
 });
 
+test("a server that has moved to another provider asks for a new sign-in, with a new client", async ({
+  page,
+  provider,
+}) => {
+  await signIn(page);
+  provider.routes["/mcp"] = () => ({ status: 401 });
+  provider.quirks.resourceMetadata = { authorization_servers: [provider.origin] };
+  provider.quirks.metadata = { issuer: provider.origin };
+  expect(await call(page)).toBe("needs-sign-in");
+  expect(await signIn(page)).toMatchObject({ issuer: provider.origin });
+  expect(provider.at("/register")).toHaveLength(2);
+});
+
 test("another 403 passes through, and a 401 without CORS headers still leads to sign-in", async ({
   page,
   provider,

@@ -49,6 +49,11 @@ export function resourceCovers(resource: string, server: URL): boolean {
   return url?.origin === server.origin && `${pathOf(server)}/`.startsWith(`${pathOf(url)}/`);
 }
 
+/** Comparing as URLs forgives the slash after a bare origin, and none after a path. */
+export function sameIssuer(one: string, other: string): boolean {
+  return parseUrl(one)?.href === parseUrl(other)?.href;
+}
+
 const settingsOf = (session: Session): OAuthSettings => session.store.preferences.peek().settings ?? {};
 
 /** Refuses a URL from a server that could run script, travel in the clear, or lead from the web to this network. */
@@ -110,8 +115,7 @@ async function findProvider(session: Session, issuer: string, signal: AbortSigna
   for (const url of providerMetadataUrls(expected)) {
     const found = await fetchDocument(session, { title: "Provider metadata", url, signal }, "issuer");
     if (typeof found?.issuer !== "string") continue;
-    // Comparing as URLs forgives the slash after a bare origin, and none after a path.
-    if (parseUrl(found.issuer)?.href === expected.href) return found;
+    if (sameIssuer(found.issuer, issuer)) return found;
     mismatch ??= wrongIssuer(issuer, found.issuer);
     mark(session, "miss", `It names the issuer ${clip(found.issuer, 300)}.`);
   }

@@ -33,7 +33,9 @@ export function createRefresh(session: Session): (grant: Grant) => Promise<boole
         const message = session.scrub(`Your sign-in could not be renewed just now. ${messageOf(cause)}`);
         throw new BridgeError("unreachable", message, { cause });
       }
-      if (isHeld(grant)) store.setSecrets({ grant: { ...grant, refreshToken: undefined, refreshAt: undefined } });
+      // The rest is kept, since the next sign-in asks for the same scopes.
+      const ended = { ...grant, refreshToken: undefined, refreshAt: undefined, expiresAt: Date.now() };
+      if (isHeld(grant)) store.setSecrets({ grant: ended });
     }
   }
 

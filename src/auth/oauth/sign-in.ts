@@ -166,11 +166,7 @@ export function createSignIn(session: Session): SignIn {
 
   return {
     cancel,
-    async signIn(popup) {
-      const signedIn = await run((signal) => authorize(popup, signal));
-      popup?.close();
-      return signedIn;
-    },
+    signIn: (popup) => run((signal) => authorize(popup, signal)),
     async resume() {
       const pending = read<Pending & Authorization & { trace: TraceStep[] }>("sessionStorage", PENDING_KEY);
       write("sessionStorage", PENDING_KEY);
