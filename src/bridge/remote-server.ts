@@ -1,13 +1,13 @@
 // A remote server as a source of tools: its credentials, its route and its connection, joined.
 import { batch, signal, untracked, type ReadonlySignal, type Signal } from "@preact/signals-core";
-import { hasCode } from "../base/errors.ts";
+import { hasCode, type BridgeError } from "../base/errors.ts";
 import { mapStrings, type JsonObject } from "../base/json.ts";
 import type { CallToolResult, Elicitation, ElicitationAnswer, Fetch, Tool } from "../base/protocol.ts";
 import { MASK, secretsInUrl } from "../base/secrets.ts";
 import { createServerAuth, type ServerAuth } from "../auth/server-auth.ts";
 import { Connection, type SendOptions, type SessionHooks } from "../mcp/connection.ts";
 import { browserProbes, diagnose } from "../mcp/diagnose.ts";
-import { handshake, HandshakeError } from "../mcp/handshake.ts";
+import { handshake, HandshakeError, type Failures } from "../mcp/handshake.ts";
 import { callTool } from "../mcp/operations.ts";
 import type { Session } from "../mcp/session.ts";
 import type { Dialect } from "../mcp/versions.ts";
@@ -151,6 +151,14 @@ export class RemoteServer implements ToolSource {
     });
   }
 
+  async #explain(failures: Failures): Promise<BridgeError> {
+    // Where there is a relay, it either gets round a request that failed unread, or has given the real reason.
+    const unread = [failures.session, failures.stateless].find((failure) => hasCode(failure, "network"));
+    if (this.options.relay && unread) return unread;
+    const probes = browserProbes(() => this.auth.offersSignIn());
+    return diagnose(this.id, failures, { ...probes, credentialHeaders: Object.keys(this.auth.headers.peek()) });
+  }
+
   async #open(hooks: SessionHooks): Promise<Session> {
     const { relay, stdio, remembered, silenceMs } = this.options;
     const { onWire } = this.#host;
@@ -170,11 +178,8 @@ export class RemoteServer implements ToolSource {
     } catch (caught) {
       hooks.signal.throwIfAborted();
       const canRelay = relay !== undefined && !this.relayed.peek();
-      // The relay can read a 401 that the page cannot, so there is no need to guess at one.
-      const probes = browserProbes(() => (canRelay ? Promise.resolve(false) : this.auth.offersSignIn()));
-      const error = caught instanceof HandshakeError ? await diagnose(this.id, caught.failures, probes) : caught;
-      if (!canRelay || !hasCode(error, "cors", "origin-refused", "mixed-content", "local-network", "unreachable"))
-        throw error;
+      const error = caught instanceof HandshakeError ? await this.#explain(caught.failures) : caught;
+      if (!canRelay || !hasCode(error, "network", "cors", "origin-refused", "unreachable")) throw error;
       this.relayed.value = true;
       return this.#open(hooks).catch((relayError: unknown) => {
         if (!hasCode(relayError, "needs-sign-in")) this.relayed.value = false;

@@ -14,20 +14,23 @@ export interface Probes {
   permission: (name: "loopback-network" | "local-network") => Promise<PermissionState | undefined>;
   /** Whether the server publishes how to sign in. Its 401 may lack CORS headers. */
   offersSignIn: () => Promise<boolean>;
+  /** The names of the headers that carry credentials, which CORS must allow too. */
+  credentialHeaders?: string[];
 }
 
-export function corsHeadersFor(origin: string): string {
+export function corsHeadersFor(origin: string, credentialHeaders: string[] = []): string {
+  const more = credentialHeaders.filter((name) => name !== "authorization").map((name) => `, ${name}`);
   return [
     `Access-Control-Allow-Origin: ${origin}`,
     "Access-Control-Allow-Methods: GET, POST, DELETE",
-    "Access-Control-Allow-Headers: Content-Type, Authorization, MCP-Protocol-Version, Mcp-Session-Id, Mcp-Method, Mcp-Name, Last-Event-ID",
+    `Access-Control-Allow-Headers: Content-Type, Authorization, MCP-Protocol-Version, Mcp-Session-Id, Mcp-Method, Mcp-Name, Last-Event-ID${more.join("")}`,
     "Access-Control-Expose-Headers: Mcp-Session-Id, WWW-Authenticate",
   ].join("\n");
 }
 
-function closedToBrowsers(problem: string, origin: string): BridgeError {
+function closedToBrowsers(problem: string, { pageOrigin, credentialHeaders }: Probes): BridgeError {
   const fix = "It must answer OPTIONS with 204, without asking for credentials, and send these headers on every reply:";
-  return new BridgeError("cors", `${problem} ${fix}\n${corsHeadersFor(origin)}`);
+  return new BridgeError("cors", `${problem} ${fix}\n${corsHeadersFor(pageOrigin, credentialHeaders)}`);
 }
 
 function notMcp(cause: BridgeError): BridgeError {
@@ -64,7 +67,7 @@ async function explainSilence(address: string, failures: Failures, probes: Probe
   // The GET needs no preflight, so a page that is not MCP may be readable where the POST was not.
   const { sse } = failures;
   if (hasCode(sse, "bad-reply") || (sse instanceof HttpError && sse.status === 404)) return notMcp(sse);
-  if (answers) return closedToBrowsers("The server is reachable, but closed to browsers by CORS.", pageOrigin);
+  if (answers) return closedToBrowsers("The server is reachable, but closed to browsers by CORS.", probes);
 
   if (isLocalHost(url.hostname)) {
     const state = await probes.permission(isLoopbackHost(url.hostname) ? "loopback-network" : "local-network");
@@ -94,7 +97,7 @@ export async function diagnose(url: string, failures: Failures, probes: Probes):
     if (hasCode(failures.stateless, "network")) {
       return closedToBrowsers(
         `The server speaks only ${STATELESS_VERSION}, but its CORS rules refuse that revision's headers.`,
-        probes.pageOrigin,
+        probes,
       );
     }
     return (

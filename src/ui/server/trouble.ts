@@ -65,7 +65,8 @@ export function troubleView(context: Context, server: RemoteServer): HTMLElement
     ),
     swap(
       () => error.value?.message,
-      () => error.value && [explanation(error.value), launcherAdvice(context, server, error.value)],
+      // The panel below explains a failed sign-in.
+      () => error.value && !needsSignIn() && [explanation(error.value), launcherAdvice(context, server, error.value)],
     ),
     swap(needsSignIn, (needed) =>
       needed
