@@ -169,12 +169,19 @@ test("the page kit stays inside its root, and away from passwords", async ({ pag
 
   await call("highlight_section", { section: "News" });
   await expect(page.getByRole("region", { name: "News" })).toHaveCSS("outline-width", "3px");
-  const [, , pasted] = await Promise.all([
-    call("write_clipboard", { text: "one" }),
-    call("write_clipboard", { text: "two" }),
-    call("read_clipboard"),
-  ]);
-  expect(pasted).toBe("two");
+  await page.evaluate(() => {
+    const write = navigator.clipboard.writeText.bind(navigator.clipboard);
+    window["seen"] = [];
+    navigator.clipboard.writeText = async (text) => {
+      seen.push(`start ${text}`);
+      await new Promise((resolve) => setTimeout(resolve, 100));
+      await write(text);
+      seen.push(`end ${text}`);
+    };
+  });
+  await Promise.all([call("write_clipboard", { text: "one" }), call("write_clipboard", { text: "two" })]);
+  expect(await page.evaluate(() => seen)).toEqual(["start one", "end one", "start two", "end two"]);
+  expect(await call("read_clipboard")).toBe("two");
 
   const shoot = async () => (await agent.call("page__screenshot_section", { section: "profile" })).content[0].data;
   const before = await shoot();

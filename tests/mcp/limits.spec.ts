@@ -40,7 +40,7 @@ async function callThrough(page, own, url: string, options = {}) {
     [url, options],
   );
   const briefly = ({ content: [{ text: said }] }) => (said.length > 1000 ? said.length : said);
-  return (args) => page.evaluate(`bridge.call("mock__t", ${JSON.stringify(args)}).then(${briefly})`);
+  return (args) => page.evaluate(`bridge.call("mock__t", ${JSON.stringify(args)}).then(${String(briefly)})`);
 }
 
 for (const streamed of [false, true]) {

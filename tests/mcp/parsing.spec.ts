@@ -29,7 +29,9 @@ test("any JSON gives only well-formed messages, and well-formed ones all come th
     params: fc.record({ text: fc.string() }),
   });
   fc.assert(
-    fc.property(fc.array(message), (batch) => void expect(readMessages(JSON.stringify(batch))).toEqual(batch)),
+    fc.property(fc.array(message), (batch) => {
+      expect(readMessages(JSON.stringify(batch))).toEqual(batch);
+    }),
     { seed: 6 },
   );
 });

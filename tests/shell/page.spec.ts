@@ -164,7 +164,7 @@ test("data from a newer release is left as it is", async ({ app, mock, page }) =
   expect(await page.evaluate(() => localStorage.getItem("gangway:servers"))).toBe(newer);
 });
 
-test.fixme("the keyboard alone filters, chooses and runs among 5,000 tools, 20 or more in view", async ({
+test("the keyboard alone filters, chooses and runs among 5,000 tools, 20 or more in view", async ({
   app,
   mock,
   page,
