@@ -1,7 +1,7 @@
 import { readFile, rm } from "node:fs/promises";
 import { build as bundle } from "esbuild";
 
-/** The command. Its two halves are separate chunks; the package's `dependencies` stay outside it. */
+/** The command. Its two halves are separate chunks; the SDK is in it, and other `dependencies` stay outside it. */
 export async function build(): Promise<void> {
   const { dependencies } = JSON.parse(await readFile("package.json", "utf8"));
   await rm("dist/cli", { recursive: true, force: true });
@@ -14,6 +14,8 @@ export async function build(): Promise<void> {
     mainFields: ["module", "main"],
     bundle: true,
     splitting: true,
-    external: Object.keys(dependencies),
+    minify: true,
+    // Read file by file, the MCP SDK would double the time that `serve` takes to start.
+    external: Object.keys(dependencies).filter((name) => !name.startsWith("@modelcontextprotocol/")),
   });
 }

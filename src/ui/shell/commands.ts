@@ -1,6 +1,7 @@
 // What the sidebar, the first screen and the palette can all do.
 import { DEMO_URL, isStdio } from "../../app/servers.ts";
 import { messageOf } from "../../base/errors.ts";
+import { showDialog } from "../kit/dialog.ts";
 import { openServer } from "./connect-form.ts";
 import type { Context } from "./navigation.ts";
 
@@ -25,4 +26,9 @@ export async function exportServers({ app }: Context): Promise<void> {
   const { showExport } = await import("../server-lists/dialogs.ts");
   const portable = app.bridge.servers.peek().filter(({ id }) => id !== DEMO_URL && !isStdio(id));
   await showExport(portable.map(({ id, alias }) => ({ url: id, name: alias.peek() })));
+}
+
+export async function showEndpointBuilder(): Promise<void> {
+  const { endpointBuilder } = await import("../endpoint/endpoint-builder.ts");
+  await showDialog({ title: "Serve a page to terminal agents", wide: true, dismissable: true, body: endpointBuilder });
 }

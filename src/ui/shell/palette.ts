@@ -4,7 +4,7 @@ import { emptyState, textInput } from "../kit/controls.ts";
 import { showDialog } from "../kit/dialog.ts";
 import { el, when } from "../kit/dom.ts";
 import { windowedList } from "../kit/list.ts";
-import { exportServers, importServers, openDemo } from "./commands.ts";
+import { exportServers, importServers, openDemo, showEndpointBuilder } from "./commands.ts";
 import { filterItems, type Described } from "./filter.ts";
 import { TABS, type Context, type Tab } from "./navigation.ts";
 
@@ -46,6 +46,7 @@ function entries(context: Context): Entry[] {
     command("Try the demo server", () => openDemo(context)),
     command("Import a server list", () => importServers(context)),
     command("Export the server list", () => exportServers(context)),
+    command("Serve a page to terminal agents", showEndpointBuilder),
     ...ofServers,
   ];
 }

@@ -2,7 +2,7 @@ import { computed } from "@preact/signals-core";
 import type { RemoteServer } from "../../bridge/remote-server.ts";
 import { button } from "../kit/controls.ts";
 import { el, swap } from "../kit/dom.ts";
-import { exportServers, importServers } from "./commands.ts";
+import { exportServers, importServers, showEndpointBuilder } from "./commands.ts";
 import { connectForm } from "./connect-form.ts";
 import type { Context } from "./navigation.ts";
 import { addressOf, statusOf } from "./status.ts";
@@ -53,6 +53,7 @@ export function sidebar(context: Context): HTMLElement {
       { class: "sidebar-foot" },
       button("Import", () => importServers(context), { ...quiet, "aria-label": "Import a server list" }),
       button("Export", () => exportServers(context), { ...quiet, "aria-label": "Export the server list" }),
+      button("Serve a page", showEndpointBuilder, quiet),
     ),
   );
 }

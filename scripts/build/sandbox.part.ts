@@ -1,0 +1,116 @@
+// The page sandbox: its worker, and a snapshot of the guest with the DOM already loaded.
+import { mkdir, readFile } from "node:fs/promises";
+import { basename, resolve } from "node:path";
+import { build as bundle, type Plugin } from "esbuild";
+import { CompileFlags, EvalFlags, QuickJS } from "quickjs-wasi";
+import { writeSnapshot } from "../../src/pages/sandbox/snapshot.ts";
+import { compileEngine } from "../../src/pages/sandbox/wasm.ts";
+
+const standIn = (name: string) => JSON.stringify(resolve(`src/pages/sandbox/guest/stand-ins/${name}.ts`));
+
+/** Files of happy-dom that are replaced whole. The host does all networking, and keeps the cookies. */
+const REPLACED = {
+  "Fetch.js": `export { Fetch as default } from ${standIn("fetch")}`,
+  "SyncFetch.js": `export { SyncFetch as default } from ${standIn("fetch")}`,
+  "DocumentReadyStateManager.js": `export { DocumentReadyStateManager as default } from ${standIn("ready-state")}`,
+  "PublicSuffixList.js": "export default new Set()",
+};
+
+/** Corrections to private code, which the guest cannot reach at run time. The version is pinned, and each must apply. */
+const CORRECTED: Record<string, [from: string | RegExp, to: string][]> = {
+  "EventTarget.js": [
+    // The global object becomes a window without passing through this class, so it cannot have its private methods.
+    [/#(goThroughDispatchEventPhases|callDispatchEventListeners)/g, "_$1"],
+    // An `on…` handler has its element as `this`, and cancels the event by returning false.
+    [
+      "result = eventListener(event);",
+      "result = eventListener.call(event.currentTarget, event); if (result === false) event.preventDefault();",
+    ],
+  ],
+  "SelectorItem.js": [
+    [
+      "element[PropertySymbol.tagName] === 'INPUT' && element.checked",
+      "(element[PropertySymbol.tagName] === 'OPTION' ? element.selected : element[PropertySymbol.tagName] === 'INPUT' && element.checked)",
+    ],
+  ],
+  // guest/navigation.ts fires `hashchange`.
+  "Location.js": [["if (this.#url.hash !== oldHash) {", "if (false) {"]],
+};
+
+const happyDomInGuest: Plugin = {
+  name: "happy-dom in the guest",
+  setup(build) {
+    const nodeOnly =
+      /^(?:node:.*|buffer|buffer-image-size|child_process|crypto|fs|https?|net|path|stream(?:\/web)?|url|util|vm|ws|zlib)$/;
+    build.onResolve({ filter: nodeOnly }, () => ({ path: JSON.parse(standIn("node")) }));
+    build.onLoad({ filter: /happy-dom[\\/]lib[\\/].*\.js$/ }, async ({ path }) => {
+      let contents = REPLACED[basename(path)] ?? (await readFile(path, "utf8"));
+      for (const [from, to] of CORRECTED[basename(path)] ?? []) {
+        const corrected = contents.replace(from, to);
+        if (corrected === contents) throw new Error(`${path} no longer holds: ${from}`);
+        contents = corrected;
+      }
+      // happy-dom takes Node's timers and `process` from the global object, where a page must not find them.
+      const own = ["process", "setImmediate", "clearImmediate"].filter((name) => contents.includes(name));
+      const imports = `import * as node from ${standIn("node")}; import { ${own.join()} } from ${standIn("node")};`;
+      return {
+        contents:
+          imports +
+          contents.replace(
+            /globalThis\.((?:set|clear)(?:Timeout|Interval|Immediate))|\bsetTimeout(?=\.toString)/g,
+            (name, timer) => `node.${timer ?? name}`,
+          ),
+      };
+    });
+  },
+};
+
+async function buildGuest() {
+  const { outputFiles } = await bundle({
+    entryPoints: ["src/pages/sandbox/guest/main.ts"],
+    bundle: true,
+    format: "iife",
+    target: "es2023",
+    minifySyntax: true,
+    banner: { js: '"use strict";' },
+    plugins: [happyDomInGuest],
+    write: false,
+  });
+  // Compiled in one engine and run in another, so that neither the source nor the compiler's leavings are saved.
+  const compiler = await QuickJS.create(compileEngine());
+  const strip = CompileFlags.STRIP_SOURCE | CompileFlags.STRIP_DEBUG;
+  const bytecode = compiler.compile(
+    outputFiles[0].text,
+    "guest",
+    EvalFlags.TYPE_GLOBAL,
+    process.env.DEBUG_GUEST ? 0 : strip,
+  );
+  const vm = await QuickJS.create(compileEngine());
+  for (const name of ["host", "run"])
+    vm.setProp(
+      vm.global,
+      name,
+      vm.newFunction(name, () => vm.undefined),
+    );
+  vm.evalBytecode(bytecode).dispose();
+  vm.executePendingJobs();
+  vm.runGC();
+  writeSnapshot("dist/sandbox/guest.bin", vm.snapshot());
+}
+
+export async function build(): Promise<void> {
+  await mkdir("dist/sandbox", { recursive: true });
+  await Promise.all([
+    buildGuest(),
+    bundle({
+      entryPoints: ["src/pages/sandbox/worker.ts"],
+      outdir: "dist/sandbox",
+      platform: "node",
+      target: "node20",
+      format: "esm",
+      bundle: true,
+      minify: true,
+      external: ["quickjs-wasi"],
+    }),
+  ]);
+}

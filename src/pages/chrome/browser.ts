@@ -1,0 +1,114 @@
+// One Chrome for all pages: launched without a window, or attached to. It is let go with the last page.
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { mkdtemp, rm } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import type { Readable, Writable } from "node:stream";
+import { deferred, onAbort } from "../../base/async.ts";
+import { BridgeError, messageOf } from "../../base/errors.ts";
+import { findChrome } from "../../host/find-chrome.ts";
+import { Connection } from "./connection.ts";
+
+const FLAGS = [
+  "--headless",
+  "--remote-debugging-pipe",
+  "--enable-features=WebMCP",
+  "--no-startup-window",
+  "--no-first-run",
+  "--disable-background-networking",
+  "--disable-component-update",
+  "--disable-default-apps",
+  "--disable-extensions",
+  "--disable-sync",
+  "--disable-quic",
+  "--disable-background-timer-throttling",
+  "--disable-renderer-backgrounding",
+  "--password-store=basic",
+  "--use-mock-keychain",
+  "--mute-audio",
+  // Chrome will not start as root with its sandbox on.
+  ...(process.getuid?.() === 0 ? ["--no-sandbox"] : []),
+];
+
+async function launch(): Promise<Connection> {
+  const path = findChrome();
+  if (!path) throw new BridgeError("not-connected", "Chrome was not found. Install it, or set CHROME_PATH.");
+  const profile = await mkdtemp(join(tmpdir(), "gangway-chrome-"));
+  const child = spawn(path, [...FLAGS, `--user-data-dir=${profile}`], {
+    stdio: ["ignore", "ignore", "pipe", "pipe", "pipe"],
+  });
+  const [input, output] = [child.stdio[3] as Writable, child.stdio[4] as Readable];
+  const exited = deferred();
+  // Chrome exits when its pipe closes, so it does not outlive even a killed Gangway.
+  const connection = new Connection(
+    (json) => input.write(`${json}\0`),
+    async () => {
+      input.end();
+      const timer = setTimeout(() => child.kill("SIGKILL"), 3_000);
+      await exited.promise;
+      clearTimeout(timer);
+    },
+  );
+  let [lastWords, partial] = ["", ""];
+  const finish = (detail: string): void => {
+    connection.end(`Chrome ended. ${detail}`.trim());
+    rm(profile, { recursive: true, force: true, maxRetries: 5 }).then(exited.resolve, () => exited.resolve());
+  };
+  child.stderr?.on("data", (chunk: Buffer) => (lastWords = chunk.toString().trim().slice(-300)));
+  child.on("error", (error) => finish(error.message)).on("exit", (code) => finish(code ? lastWords : ""));
+  for (const pipe of [input, output]) pipe.on("error", () => {});
+  output.setEncoding("utf8").on("data", (chunk: string) => {
+    const [first = "", ...rest] = chunk.split("\0");
+    const messages = [partial + first, ...rest];
+    partial = messages.pop() ?? "";
+    for (const json of messages) connection.hear(json);
+  });
+  return connection;
+}
+
+async function attach(browserUrl: string): Promise<Connection> {
+  try {
+    let address = browserUrl;
+    if (!/^wss?:/.test(address)) {
+      const response = await fetch(new URL("/json/version", browserUrl), { signal: AbortSignal.timeout(10_000) });
+      address = ((await response.json()) as { webSocketDebuggerUrl: string }).webSocketDebuggerUrl;
+    }
+    const { WebSocket } = await import("ws");
+    const socket = new WebSocket(address, { perMessageDeflate: false });
+    const connection = new Connection(
+      (json) => socket.send(json),
+      async () => socket.close(),
+    );
+    await once(socket, "open");
+    socket.on("message", (data: Buffer) => connection.hear(data.toString()));
+    socket.on("error", () => {}).on("close", () => connection.end("The connection to Chrome ended."));
+    return connection;
+  } catch (cause) {
+    const advice = "Start Chrome with --remote-debugging-port and a --user-data-dir of its own.";
+    throw new BridgeError("unreachable", `No Chrome answers at ${browserUrl} (${messageOf(cause)}). ${advice}`, {
+      cause,
+    });
+  }
+}
+
+const browsers = new Map<string | undefined, { connecting: Promise<Connection>; users: number }>();
+
+export async function useBrowser(
+  browserUrl?: string,
+): Promise<{ connection: Connection; release: () => Promise<void> }> {
+  const shared = browsers.get(browserUrl) ?? { connecting: browserUrl ? attach(browserUrl) : launch(), users: 0 };
+  browsers.set(browserUrl, shared);
+  const forget = (): boolean => browsers.get(browserUrl) === shared && browsers.delete(browserUrl);
+  shared.connecting.catch(forget);
+  shared.users++;
+  const connection = await shared.connecting;
+  const stopListening = onAbort(connection.ended, forget);
+  const release = async (): Promise<void> => {
+    stopListening();
+    if (--shared.users > 0) return;
+    forget();
+    await connection.close();
+  };
+  return { connection, release };
+}

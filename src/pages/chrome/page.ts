@@ -1,0 +1,303 @@
+// The Chrome engine, on the DevTools protocol's experimental WebMCP domain.
+import { abortable, deferred, onAbort, sleep, type Deferred } from "../../base/async.ts";
+import { BridgeError, hasCode, toBridgeError } from "../../base/errors.ts";
+import type { JsonObject } from "../../base/json.ts";
+import { noFindings, pageClosed, pageStalled, type Activity, type EnginePage, type Outcome } from "../engine.ts";
+import { note } from "../findings.ts";
+import { PAGE_LIMITS } from "../limits.ts";
+import { assertToolsAllowed } from "../permission.ts";
+import { ToolSet } from "../tool-set.ts";
+import { watchTimers } from "../watch-timers.ts";
+import type { Listener } from "./connection.ts";
+import { openTab, type Tab } from "./tab.ts";
+
+const TIMERS = 'globalThis[Symbol.for("gangway.timers")]';
+
+const READ_ACTIVITY = `({
+  ready: document.readyState === "complete",
+  inline: [...document.scripts].filter(({ src, type }) => !src && /^(|module|text.javascript)$/.test(type)).length,
+  ...${TIMERS}?.(),
+})`;
+
+/** Later versions of Chrome name a tool by `toolId`, and earlier ones by frame and name. */
+interface CdpTool {
+  name: string;
+  frameId: string;
+  toolId?: string;
+}
+
+interface Thrown {
+  description?: string;
+  value?: unknown;
+}
+
+interface Responded {
+  invocationId: string;
+  status: string;
+  output?: unknown;
+  errorText?: string;
+  exception?: Thrown;
+}
+
+interface NetworkEvent {
+  requestId: string;
+  frameId?: string;
+  type?: string;
+  errorText?: string;
+  request: { url: string };
+  response: { url: string; status: number; headers: Record<string, string> };
+}
+
+const describe = (thrown?: Thrown): string =>
+  (thrown?.description ?? String(thrown?.value)).replace(/\n\s+at [^]*/, "");
+
+function toOutcome({ status, output, errorText, exception }: Responded): Outcome {
+  if (status === "Completed") return { output: typeof output === "string" ? output : JSON.stringify(output ?? null) };
+  return { error: errorText || (exception ? describe(exception) : "The page cancelled the call.") };
+}
+
+export class ChromePage implements EnginePage {
+  readonly engine = "chrome";
+  readonly attended: boolean;
+  readonly quietMs = 150;
+  readonly tools = new ToolSet();
+  readonly findings = noFindings();
+  url = "about:blank";
+
+  readonly #life = new AbortController();
+  readonly ended = this.#life.signal;
+  readonly #tab: Tab;
+  readonly #stallMs: number;
+  /** Frames may repeat a name. The main frame's tool is the one offered, or else the first. */
+  readonly #registered = new Map<string, CdpTool[]>();
+  readonly #requests = new Map<string, string>();
+  readonly #replies = new Map<string, Deferred<Responded>>();
+  #navigating = false;
+  #calling = false;
+  #fetchedScripts = 0;
+  #closing?: Promise<void>;
+
+  private constructor(tab: Tab, attended: boolean, stallMs: number) {
+    this.#tab = tab;
+    this.attended = attended;
+    this.#stallMs = stallMs;
+    const listener: Listener = (method, params, sessionId) => {
+      try {
+        if ((sessionId ?? (params as { sessionId?: string }).sessionId) === tab.sessionId)
+          this.#events[method]?.(params);
+      } catch (error) {
+        this.#life.abort(toBridgeError(error));
+      }
+    };
+    tab.connection.listeners.add(listener);
+    const stopListening = onAbort(tab.connection.ended, () => this.#life.abort(tab.connection.ended.reason));
+    onAbort(this.ended, () => (stopListening(), tab.connection.listeners.delete(listener)));
+  }
+
+  static async create(
+    url: URL,
+    { browserUrl, stallMs }: { browserUrl?: string; stallMs: number },
+  ): Promise<ChromePage> {
+    return new ChromePage(await openTab(url, browserUrl), browserUrl !== undefined, stallMs);
+  }
+
+  async goto(url: URL): Promise<void> {
+    if (this.url === "about:blank") await this.#enable();
+    if (this.#tab.borrowedAt) return;
+    const late = AbortSignal.timeout(PAGE_LIMITS.loadMs);
+    const { errorText } = await abortable(
+      this.#send<{ errorText?: string }>("Page.navigate", { url: url.href }),
+      late,
+    ).catch((error: unknown) => {
+      if (!late.aborted) throw error;
+      return { errorText: "no answer" };
+    });
+    if (errorText && this.findings.status < 400)
+      throw new BridgeError("unreachable", `Could not reach ${url.origin} (${errorText}).`);
+  }
+
+  async activity(): Promise<Activity> {
+    const {
+      ready,
+      inline = 0,
+      timerMs = null,
+      repeatMs = null,
+    } = await this.#read<Activity & { ready: boolean; inline: number }>(READ_ACTIVITY);
+    this.findings.scriptsRun = this.#fetchedScripts + inline;
+    return { loading: !ready || this.#navigating, busy: this.#requests.size > 0, timerMs, repeatMs };
+  }
+
+  async call(name: string, input: JsonObject, signal: AbortSignal): Promise<Outcome> {
+    const tool = this.#offered(name);
+    if (!tool) return { error: `The page no longer has a tool named ${name}.` };
+    const done = new AbortController();
+    const invoking = this.#send<{ invocationId: string }>("WebMCP.invokeTool", {
+      frameId: tool.frameId,
+      toolId: tool.toolId,
+      toolName: name,
+      input,
+    });
+    const release = onAbort(
+      signal,
+      () => void invoking.then((id) => this.#send("WebMCP.cancelInvocation", id)).catch(() => {}),
+    );
+    this.#calling = true;
+    this.#watch(done.signal).catch(() => {});
+    try {
+      const replying = invoking.then(({ invocationId }) => abortable(this.#reply(invocationId).promise, this.ended));
+      return toOutcome(await abortable(replying, signal));
+    } finally {
+      release();
+      done.abort();
+      this.#calling = false;
+      this.#replies.clear();
+    }
+  }
+
+  close(): Promise<void> {
+    this.#life.abort(pageClosed());
+    return (this.#closing ??= this.#tab.release());
+  }
+
+  #send<T = JsonObject>(method: string, params?: object): Promise<T> {
+    return abortable(this.#tab.connection.send<T>(method, params, this.#tab.sessionId), this.ended);
+  }
+
+  async #enable(): Promise<void> {
+    this.url = this.#tab.borrowedAt ?? this.url;
+    const source = `${TIMERS} = (${watchTimers.toString()})()`;
+    await Promise.all([
+      this.#send("Page.enable"),
+      this.#send("Runtime.enable"),
+      this.#send("Network.enable", { maxTotalBufferSize: 0 }),
+      this.#tab.borrowedAt ?? this.#send("Page.addScriptToEvaluateOnNewDocument", { source }),
+      this.#send("WebMCP.enable").catch((cause: unknown) => {
+        if (!hasCode(cause, "rpc")) throw cause;
+        throw new BridgeError("unsupported-version", "This Chrome has no WebMCP in its DevTools protocol. Update it.", {
+          cause,
+        });
+      }),
+    ]);
+    if (!this.#tab.borrowedAt) return;
+    // The headers of a tab that was already open are not known, so the page itself is asked.
+    const { state } = await this.#read<{ state?: string }>(
+      `({ state: !document.modelContext ? "off" : document.featurePolicy?.allowsFeature("tools") === false ? "forbidden" : "on" })`,
+    );
+    assertToolsAllowed(new URL(this.url), state === "forbidden" ? { "permissions-policy": "tools=()" } : {});
+    if (state === "off")
+      throw new BridgeError("blocked", "WebMCP is off in this Chrome. Start it with --enable-features=WebMCP.");
+  }
+
+  /** Evaluates in the page. One that cannot answer has hung, unless a person can be holding it up with a dialog. */
+  async #read<T>(expression: string): Promise<Partial<T>> {
+    // Chrome holds the question back while a navigation waits for its server.
+    const askedAt = performance.now();
+    const check = (): void =>
+      this.#navigating && performance.now() - askedAt < PAGE_LIMITS.loadMs
+        ? void timer.refresh()
+        : this.#life.abort(pageStalled(this.#stallMs));
+    const timer = setTimeout(check, this.attended ? PAGE_LIMITS.attendedCallMs : this.#stallMs);
+    try {
+      const { result } = await this.#send<{ result: { value?: T } }>("Runtime.evaluate", {
+        expression,
+        returnByValue: true,
+      });
+      return result.value ?? {};
+    } catch (error) {
+      // Between two documents there is nothing to evaluate in.
+      if (hasCode(error, "rpc")) return {};
+      throw error;
+    } finally {
+      clearTimeout(timer);
+    }
+  }
+
+  async #watch(until: AbortSignal): Promise<never> {
+    for (;;) {
+      await sleep(this.#stallMs / 10, until);
+      await this.#read("({})");
+    }
+  }
+
+  #reply(invocationId: string): Deferred<Responded> {
+    return this.#replies.get(invocationId) ?? this.#replies.set(invocationId, deferred()).get(invocationId)!;
+  }
+
+  #offered(name: string): CdpTool | undefined {
+    const candidates = this.#registered.get(name);
+    return candidates?.find(({ frameId }) => frameId === this.#tab.targetId) ?? candidates?.[0];
+  }
+
+  #update(name: string, change: (tools: CdpTool[]) => CdpTool[]): void {
+    const before = this.#offered(name);
+    const tools = change(this.#registered.get(name) ?? []);
+    if (tools.length > 0) this.#registered.set(name, tools);
+    else this.#registered.delete(name);
+    const after = this.#offered(name);
+    if (!after) this.tools.remove(name);
+    else if (after !== before) this.tools.add(after);
+  }
+
+  /** A navigation sends no `toolsRemoved`. */
+  #forgetFrame(id: string): void {
+    const isMain = id === this.#tab.targetId;
+    for (const name of this.#registered.keys())
+      this.#update(name, (tools) => tools.filter(({ frameId }) => !isMain && frameId !== id));
+    if (isMain) this.#requests.clear();
+  }
+
+  #requestEnded({ requestId, type, errorText }: NetworkEvent): void {
+    if (errorText && type === "Script")
+      note(this.findings.failedScripts, `${this.#requests.get(requestId)} (${errorText})`);
+    this.#requests.delete(requestId);
+  }
+
+  readonly #events: Record<string, (params: never) => unknown> = {
+    "WebMCP.toolsAdded": ({ tools }: { tools: CdpTool[] }) => {
+      for (const tool of tools)
+        this.#update(tool.name, (known) => [...known.filter(({ frameId }) => frameId !== tool.frameId), tool]);
+    },
+    "WebMCP.toolsRemoved": ({ tools }: { tools: CdpTool[] }) => {
+      for (const tool of tools)
+        this.#update(tool.name, (known) => known.filter(({ frameId }) => frameId !== tool.frameId));
+    },
+    "WebMCP.toolResponded": (reply: Responded) => this.#calling && this.#reply(reply.invocationId).resolve(reply),
+    "Page.frameNavigated": ({ frame }: { frame: { id: string; url: string; urlFragment?: string } }) => {
+      this.#forgetFrame(frame.id);
+      if (frame.id === this.#tab.targetId)
+        [this.url, this.#navigating] = [frame.url + (frame.urlFragment ?? ""), false];
+    },
+    "Page.frameDetached": ({ frameId }: { frameId: string }) =>
+      frameId !== this.#tab.targetId && this.#forgetFrame(frameId),
+    "Page.navigatedWithinDocument": ({ frameId, url }: { frameId: string; url: string }) => {
+      if (frameId === this.#tab.targetId) [this.url, this.#navigating] = [url, false];
+    },
+    "Page.frameStartedLoading": ({ frameId }: { frameId: string }) =>
+      (this.#navigating ||= frameId === this.#tab.targetId),
+    "Page.frameStoppedLoading": ({ frameId }: { frameId: string }) =>
+      (this.#navigating &&= frameId !== this.#tab.targetId),
+    // With nobody there, an alert is closed and a question is declined.
+    "Page.javascriptDialogOpening": ({ type }: { type: string }) =>
+      this.attended || this.#send("Page.handleJavaScriptDialog", { accept: type === "beforeunload" }).catch(() => {}),
+    "Network.requestWillBeSent": ({ requestId, type, request }: NetworkEvent) =>
+      /^(?:Script|Fetch|XHR)$/.test(type ?? "") && this.#requests.set(requestId, request.url),
+    "Network.loadingFinished": (event: NetworkEvent) => this.#requestEnded(event),
+    "Network.loadingFailed": (event: NetworkEvent) => this.#requestEnded(event),
+    "Network.responseReceived": ({ requestId, type, frameId, response }: NetworkEvent) => {
+      if (type === "Script" && response.status < 400) this.#fetchedScripts++;
+      else if (type === "Script") note(this.findings.failedScripts, `${response.url} (HTTP ${response.status})`);
+      // A body that the page never reads never finishes.
+      if (type === "Fetch") setTimeout(() => this.#requests.delete(requestId), 500).unref();
+      if (type !== "Document" || frameId !== this.#tab.targetId) return;
+      this.findings.status = response.status;
+      const headers = Object.entries(response.headers).map(([name, value]) => [name.toLowerCase(), value] as const);
+      // A person may pass through such a page, to sign in. It has no tools meanwhile.
+      if (!this.attended || this.url === "about:blank")
+        assertToolsAllowed(new URL(response.url), Object.fromEntries(headers));
+    },
+    "Runtime.exceptionThrown": ({ exceptionDetails }: { exceptionDetails: { exception?: Thrown } }) =>
+      note(this.findings.errors, describe(exceptionDetails.exception)),
+    "Inspector.targetCrashed": () => this.#life.abort(new BridgeError("session-lost", "The page crashed.")),
+    "Target.detachedFromTarget": () => this.#life.abort(new BridgeError("session-lost", "The page's tab was closed.")),
+  };
+}

@@ -1,0 +1,68 @@
+// Finding or making the tab that a page runs in.
+import { bareAddress } from "../address.ts";
+import { useBrowser } from "./browser.ts";
+import type { Connection } from "./connection.ts";
+
+export interface Tab {
+  connection: Connection;
+  targetId: string;
+  sessionId: string;
+  /** Where a tab that the person opened is. Such a tab is never navigated or closed. */
+  borrowedAt?: string;
+  release: () => Promise<void>;
+}
+
+/** Tabs in use, so that two clients never get the same one. */
+const claimed = new Set<string>();
+
+async function findTab(connection: Connection, url: URL): Promise<{ targetId: string; url: string } | undefined> {
+  type Target = { targetId: string; type: string; url: string };
+  const { targetInfos } = await connection.send<{ targetInfos: Target[] }>("Target.getTargets");
+  const free = targetInfos.filter(({ type, targetId }) => type === "page" && !claimed.has(targetId));
+  const tab =
+    free.find((target) => target.url === url.href) ??
+    free.find((target) => !url.search && bareAddress(target.url) === bareAddress(url));
+  if (tab) claimed.add(tab.targetId);
+  return tab;
+}
+
+export async function openTab(url: URL, browserUrl?: string): Promise<Tab> {
+  const browser = await useBrowser(browserUrl);
+  const { connection } = browser;
+  // The first of these takes the others with it.
+  const undo: [method: string, params: object][] = [];
+  let targetId = "";
+  const release = async (): Promise<void> => {
+    claimed.delete(targetId);
+    await Promise.allSettled(undo.splice(0, 1).map(([method, params]) => connection.send(method, params)));
+    await browser.release();
+  };
+  try {
+    // In a launched Chrome, each page has cookies and storage of its own.
+    const context = browserUrl ? {} : await connection.send("Target.createBrowserContext");
+    if (!browserUrl) {
+      undo.push(["Target.disposeBrowserContext", context]);
+      await connection.send("Browser.setDownloadBehavior", { ...context, behavior: "deny" });
+    }
+    const borrowed = browserUrl ? await findTab(connection, url) : undefined;
+    const size = browserUrl ? {} : { width: 1280, height: 720 };
+    ({ targetId } =
+      borrowed ??
+      (await connection.send<{ targetId: string }>("Target.createTarget", {
+        url: "about:blank",
+        ...context,
+        ...size,
+      })));
+    claimed.add(targetId);
+    if (!borrowed) undo.push(["Target.closeTarget", { targetId }]);
+    const { sessionId } = await connection.send<{ sessionId: string }>("Target.attachToTarget", {
+      targetId,
+      flatten: true,
+    });
+    undo.push(["Target.detachFromTarget", { sessionId }]);
+    return { connection, targetId, sessionId, borrowedAt: borrowed?.url, release };
+  } catch (error) {
+    await release();
+    throw error;
+  }
+}

@@ -1,0 +1,65 @@
+// What the two engines have in common.
+import { BridgeError } from "../base/errors.ts";
+import type { JsonObject } from "../base/json.ts";
+import type { ToolSet } from "./tool-set.ts";
+
+export type EngineName = "sandbox" | "chrome";
+
+/** What a page is waiting for. */
+export interface Activity {
+  loading: boolean;
+  /** Requests are under way, or tasks are ready to run. */
+  busy: boolean;
+  /** Until the next timer that fires once, and the next that repeats. */
+  timerMs: number | null;
+  repeatMs: number | null;
+}
+
+/** What a page has done so far, as far as it explains the tools that it has or lacks. */
+export interface Findings {
+  status: number;
+  scriptsRun: number;
+  /** Uncaught errors, as `Name: message`. */
+  errors: string[];
+  failedScripts: string[];
+  /** What the page used that the sandbox lacks, such as "a canvas". */
+  needs: string[];
+  /** Which of `document.modelContext` and `navigator.modelContext` its scripts mention. */
+  mentions: ("document" | "navigator")[];
+}
+
+export const noFindings = (): Findings => ({
+  status: 200,
+  scriptsRun: 0,
+  errors: [],
+  failedScripts: [],
+  needs: [],
+  mentions: [],
+});
+
+/** `needs` is what the call used that the sandbox lacks. */
+export type Outcome = ({ output: string } | { error: string }) & { needs?: string[] };
+
+/** One page in one engine. */
+export interface EnginePage {
+  readonly engine: EngineName;
+  /** Whether a person can see the page and answer it. */
+  readonly attended: boolean;
+  /** How long the page must look idle to be idle. An engine that sees all of its work needs no such margin. */
+  readonly quietMs: number;
+  readonly url: string;
+  readonly tools: ToolSet;
+  readonly findings: Findings;
+  /** Aborts, with the reason, once the page has crashed, hung or been closed. */
+  readonly ended: AbortSignal;
+  /** Resolves once the document has arrived. Its scripts may not have run yet. */
+  goto(url: URL): Promise<void>;
+  activity(): Promise<Activity>;
+  call(name: string, input: JsonObject, signal: AbortSignal): Promise<Outcome>;
+  close(): Promise<void>;
+}
+
+export const pageClosed = (): BridgeError => new BridgeError("not-connected", "The page was closed.");
+
+export const pageStalled = (stallMs: number): BridgeError =>
+  new BridgeError("timeout", `The page hung: a script ran for more than ${stallMs / 1000} s without a pause.`);

@@ -1,0 +1,46 @@
+// Reading what a page did: whether it needs Chrome, and why it has no tools.
+import { clip, count } from "../base/text.ts";
+import type { Findings } from "./engine.ts";
+
+const MAX_NOTES = 10;
+
+/** Adds to one of the lists in `Findings`, which a page must not be able to grow without end. */
+export function note(list: string[], text: unknown): void {
+  const line = clip(String(text).split("\n", 1)[0] ?? "", 200);
+  if (list.length < MAX_NOTES && !list.includes(line)) list.push(line);
+}
+
+export function mentionsIn(source: string): Findings["mentions"] {
+  if (!source.includes("modelContext")) return [];
+  return (["document", "navigator"] as const).filter((owner) => source.includes(`${owner}.modelContext`));
+}
+
+/** Whether an error may come from a gap in the sandbox, and not from the page or the network. */
+export function maySuggestGap(error: string, { failedScripts }: Pick<Findings, "failedScripts">): boolean {
+  if (error.startsWith("ReferenceError")) return failedScripts.length === 0;
+  return /^(?:Type|Syntax|Range|Internal)Error(?!: Failed to fetch)/.test(error);
+}
+
+/** Why a page that ran in the sandbox should run in Chrome instead, if it should. */
+export function reasonForChrome(findings: Findings, toolCount: number): string | undefined {
+  if (findings.needs.length > 0) return `the page uses ${findings.needs.join(" and ")}, which the sandbox lacks`;
+  const error = findings.errors.find((text) => maySuggestGap(text, findings));
+  if (error) return `a script failed in the sandbox (${error})`;
+  if (toolCount === 0 && findings.scriptsRun > 0) return "the page's scripts registered no tools in the sandbox";
+  return undefined;
+}
+
+export function whyNoTools({ scriptsRun, errors, failedScripts, needs, mentions }: Findings): string {
+  const reasons = [
+    needs.length > 0 && `The page uses ${needs.join(" and ")}, which the sandbox lacks. Try --engine chrome.`,
+    failedScripts.length > 0 && `${count(failedScripts.length, "script")} did not load: ${failedScripts.join("; ")}`,
+    errors.length > 0 && `A script failed: ${errors[0]}`,
+    mentions.join() === "navigator" &&
+      "The page uses navigator.modelContext, which Chrome has replaced with document.modelContext.",
+  ].filter((reason) => reason !== false);
+  if (reasons.length > 0) return reasons.join("\n");
+  if (scriptsRun === 0) return "The page has no scripts, and no form with toolname and tooldescription.";
+  return mentions.includes("document")
+    ? "The page uses document.modelContext but registered nothing. It may be waiting for a sign-in or a click."
+    : "The page's scripts ran and registered nothing on document.modelContext, and it has no form with toolname.";
+}

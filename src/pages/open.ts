@@ -1,0 +1,88 @@
+// Opens a page in the engine that suits it.
+import { BridgeError, hasCode, messageOf } from "../base/errors.ts";
+import { onAbort } from "../base/async.ts";
+import type { Resolver } from "../host/addresses.ts";
+import { findChrome } from "../host/find-chrome.ts";
+import type { EngineName, EnginePage } from "./engine.ts";
+import { reasonForChrome } from "./findings.ts";
+import { PAGE_LIMITS } from "./limits.ts";
+import { SandboxPage } from "./sandbox/page.ts";
+import { settle } from "./settle.ts";
+
+export interface OpenOptions {
+  engine: EngineName | "auto";
+  /** A running Chrome's debugging address. */
+  browserUrl?: string;
+  /** Refuses private addresses and files. Only the sandbox can. */
+  publicOnly?: boolean;
+  resolver?: Resolver;
+  /** The longest that a call may take. */
+  timeoutMs?: number;
+}
+
+export interface Opened {
+  page: EnginePage;
+  /** Why this engine ran. */
+  reason: string;
+}
+
+async function load(page: EnginePage, url: URL, signal?: AbortSignal): Promise<EnginePage> {
+  const release = onAbort(signal, () => void page.close());
+  try {
+    await page.goto(url);
+    await settle(page);
+    return page;
+  } catch (error) {
+    await page.close();
+    throw error;
+  } finally {
+    release();
+  }
+}
+
+async function chooseAndLoad(url: URL, options: OpenOptions, signal?: AbortSignal): Promise<Opened> {
+  const stallMs = Math.min(PAGE_LIMITS.stallMs, options.timeoutMs ?? Infinity);
+  const inSandbox = (): Promise<EnginePage> => load(new SandboxPage({ ...options, stallMs }), url, signal);
+  const inChrome = async (reason: string): Promise<Opened> => {
+    const { ChromePage } = await import("./chrome/page.ts");
+    return { page: await load(await ChromePage.create(url, { ...options, stallMs }), url, signal), reason };
+  };
+
+  if (options.publicOnly) return { page: await inSandbox(), reason: "this server uses only the sandbox" };
+  if (options.browserUrl) return inChrome("attached with --browser-url");
+  if (options.engine === "chrome") return inChrome("chosen with --engine");
+  if (options.engine === "sandbox") return { page: await inSandbox(), reason: "chosen with --engine" };
+
+  let page: EnginePage;
+  try {
+    page = await inSandbox();
+  } catch (error) {
+    // A refusal or an unreachable site would be the same in Chrome. A page too heavy for the sandbox may not be.
+    if (!hasCode(error, "timeout", "limit", "internal") || !findChrome()) throw error;
+    return inChrome(`the sandbox gave up (${error.message})`);
+  }
+  const need = reasonForChrome(page.findings, page.tools.size);
+  if (!need) return { page, reason: "the page needs no browser" };
+  try {
+    const opened = await inChrome(need);
+    opened.page.findings.mentions = page.findings.mentions;
+    await page.close();
+    return opened;
+  } catch (error) {
+    if (!signal?.aborted && !hasCode(error, "blocked")) {
+      return { page, reason: `${need}, but Chrome could not take over: ${messageOf(error)}` };
+    }
+    await page.close();
+    throw error;
+  }
+}
+
+/** Resolves once the page has settled, and before any of its tools is called. */
+export async function openPage(url: URL, options: OpenOptions, signal?: AbortSignal): Promise<Opened> {
+  const opened = await chooseAndLoad(url, options, signal);
+  const { findings, tools } = opened.page;
+  // Some static hosts serve a working app as their 404 page.
+  if (findings.status < 400 || tools.size > 0) return opened;
+  await opened.page.close();
+  throw new BridgeError("http", `${url.origin}${url.pathname} answered HTTP ${findings.status}.`);
+}

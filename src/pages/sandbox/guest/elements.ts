@@ -1,0 +1,67 @@
+// What happy-dom's elements lack, apart from forms.
+import * as symbols from "happy-dom/lib/PropertySymbol.js";
+import { define, defineGetter, follow } from "./define.ts";
+import { queueTask } from "./event-loop.ts";
+
+/** `<p id="total">` is also `window.total`, unless the name is taken. */
+function exposeById({ id }: Element): void {
+  if (!id || id in globalThis) return;
+  define(Object.getPrototypeOf(globalThis) as object, {
+    get [id]() {
+      return document.getElementById(id) ?? undefined;
+    },
+    set [id](value: unknown) {
+      Object.defineProperty(globalThis, id, { value, writable: true, enumerable: true, configurable: true });
+    },
+  });
+}
+
+const fire = (target: EventTarget, type: string): void => queueTask(() => target.dispatchEvent(new Event(type)));
+
+export function installElements(): void {
+  follow(Element.prototype, symbols.connectedToDocument, exposeById);
+  follow(Element.prototype, symbols.onSetAttribute, (element, { name }: Attr) => {
+    if (name === "id" && element.isConnected) exposeById(element);
+  });
+
+  // Styles and images are never fetched, but code that waits for them must go on.
+  define(HTMLLinkElement.prototype, {
+    [symbols.connectedToDocument]() {
+      (Reflect.get(HTMLElement.prototype, symbols.connectedToDocument) as () => void).call(this);
+      fire(this, "load");
+    },
+    [symbols.onSetAttribute]: Reflect.get(HTMLElement.prototype, symbols.onSetAttribute) as unknown,
+  });
+  follow(HTMLImageElement.prototype, symbols.onSetAttribute, (image, { name }: Attr) => {
+    if (name === "src") fire(image, "load");
+  });
+
+  defineGetter(
+    HTMLBaseElement.prototype,
+    "href",
+    (base) => new URL(base.getAttribute("href") ?? "", location.href).href,
+  );
+  for (const [{ prototype }, name] of [
+    [HTMLAnchorElement, "href"],
+    [HTMLScriptElement, "src"],
+    [HTMLImageElement, "src"],
+    [HTMLFormElement, "action"],
+  ] as [{ prototype: Element }, string][]) {
+    defineGetter(prototype, name, (element, original) => {
+      const value = element.getAttribute(name);
+      return value && URL.canParse(value, document.baseURI) ? new URL(value, document.baseURI).href : original();
+    });
+  }
+
+  define(HTMLScriptElement, { supports: (type: string) => /^(?:classic|module|importmap)$/.test(type) });
+  define(Object.getPrototypeOf(Document.prototype) as object, {
+    compatMode: "CSS1Compat",
+    fonts: Object.assign(new EventTarget(), {
+      ready: Promise.resolve(),
+      status: "loaded",
+      load: async () => [],
+      check: () => true,
+      add() {},
+    }),
+  });
+}

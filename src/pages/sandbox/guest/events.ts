@@ -1,0 +1,50 @@
+// Where happy-dom's events differ from a browser's: `on…` handlers, and `window.event`.
+import * as symbols from "happy-dom/lib/PropertySymbol.js";
+import HappyEventTarget from "happy-dom/lib/event/EventTarget.js";
+import attributeHandlers from "happy-dom/lib/nodes/element/ElementEventAttributeUtility.js";
+import { define } from "./define.ts";
+import { guarded } from "./errors.ts";
+
+type Handler = (this: unknown, event: Event) => unknown;
+
+const compiled = new Map<string, (this: Element) => Handler>();
+
+/** An attribute's code sees the element, its form and the document as scopes. */
+function handlerOf(element: Element, name: string): Handler | null {
+  const assigned = (Reflect.get(element, symbols.propertyEventListeners) as Map<string, Handler | null>).get(name);
+  const code = assigned === undefined ? element.getAttribute(name) : null;
+  if (!code) return assigned ?? null;
+  if (!compiled.has(code)) {
+    const body = `with (document) with (this.form ?? {}) with (this) return function (event) {${code}\n}`;
+    // oxlint-disable-next-line typescript/no-implied-eval -- this is the page's own code, inside the guest
+    guarded(() => compiled.set(code, new Function(body) as () => Handler));
+  }
+  return compiled.get(code)?.call(element) ?? null;
+}
+
+export function installEvents(): void {
+  define(attributeHandlers, { getEventListener: handlerOf });
+
+  // oxlint-disable-next-line typescript/unbound-method
+  const dispatch = HappyEventTarget.prototype.dispatchEvent as unknown as Handler;
+  let current: Event | undefined;
+  const dispatchEvent: Handler = function (event) {
+    const outer = current;
+    current = event;
+    try {
+      return dispatch.call(this ?? globalThis, event);
+    } finally {
+      current = outer;
+    }
+  };
+  define(HappyEventTarget.prototype, { dispatchEvent });
+  define(globalThis, {
+    dispatchEvent,
+    get event() {
+      return current;
+    },
+    set event(value) {
+      define(globalThis, { event: value });
+    },
+  });
+}

@@ -1,0 +1,132 @@
+// Builds the document that the host parsed, pausing for its scripts as a browser's parser does.
+import * as symbols from "happy-dom/lib/PropertySymbol.js";
+import HTMLParser from "happy-dom/lib/html-parser/HTMLParser.js";
+import type { Step } from "../messages.ts";
+import { define } from "./define.ts";
+import { guarded } from "./errors.ts";
+import { nextTask } from "./event-loop.ts";
+import { parse, stringify, tell } from "./host.ts";
+import { claimed, delayingLoad, kindOf, preload, prepare, runWhenReady, type Prepared } from "./scripts.ts";
+
+const HTML = "http://www.w3.org/1999/xhtml";
+
+/** A long document is built in several tasks, so that the watchdog does not take it for a hang. */
+const STEPS_PER_TASK = 2_000;
+
+type Start = Extract<Step, { tag: string }>;
+
+const isStart = (step: Step): step is Start => typeof step === "object" && step !== null && "tag" in step;
+
+const attribute = (step: Start, wanted: string): string | undefined =>
+  step.attributes.find(([name]) => name === wanted)?.[1];
+
+/** Like a browser's preload scanner. Modules wait, since an import map may come before them. */
+function preloadScripts(steps: Step[]): void {
+  let base = location.href;
+  for (const step of steps.filter(isStart)) {
+    const address = attribute(step, step.tag === "base" ? "href" : "src");
+    if (!address || !/^(?:base|script)$/.test(step.tag) || !URL.canParse(address, base)) continue;
+    const url = new URL(address, base).href;
+    const kind = kindOf(attribute(step, "type"), attribute(step, "nomodule") !== undefined);
+    if (step.tag === "base") base = url;
+    else if (kind === "classic") preload({ kind, url }).catch(() => {});
+  }
+}
+
+function createElement({ tag, namespace = HTML, attributes }: Start): Element {
+  const element = document.createElementNS(namespace, tag);
+  for (const [name, value, space] of attributes) {
+    try {
+      if (space) element.setAttributeNS(space, name, value);
+      else element.setAttribute(name, value);
+    } catch {
+      // Markup allows names, such as `@click`, that `setAttribute` refuses.
+      element.setAttributeNode(Object.assign(document.createAttribute(name), { [symbols.value]: value }));
+    }
+  }
+  return element;
+}
+
+function setReadyState(state: DocumentReadyState): void {
+  Reflect.set(document, symbols.readyState, state);
+  document.dispatchEvent(new Event("readystatechange"));
+}
+
+function linkedData(): string {
+  const blocks = [...document.querySelectorAll('script[type="application/ld+json"]')].flatMap(({ textContent }) => {
+    try {
+      return [parse(textContent) as unknown];
+    } catch {
+      return [];
+    }
+  });
+  return stringify(blocks);
+}
+
+/** Returns the deferred scripts. */
+async function build(steps: Step[]): Promise<Prepared[]> {
+  const deferred: Prepared[] = [];
+  const open: Node[] = [document];
+  const append = (node: Node): void => {
+    const parent = open.at(-1);
+    guarded(() => (parent instanceof HTMLTemplateElement ? parent.content : parent)?.appendChild(node));
+  };
+  let written = "";
+  const write = (...html: string[]): void => void (written += html.join(""));
+  define(document, { write, writeln: (...html: string[]) => write(...html, "\n") });
+
+  const finishScript = async (element: Element): Promise<void> => {
+    const script = element.isConnected ? prepare(element) : void claimed.delete(element);
+    if (!script) return;
+    const mayWait = script.isModule || !script.isInline;
+    if (mayWait && element.hasAttribute("async")) return void runWhenReady(script);
+    if (script.isModule || (mayWait && element.hasAttribute("defer"))) return void deferred.push(script);
+    await runWhenReady(script);
+    if (!written) return;
+    const fragment = new HTMLParser(window as never, { evaluateScripts: true }).parse(
+      written,
+    ) as unknown as DocumentFragment;
+    written = "";
+    const scripts = [...fragment.querySelectorAll("script")];
+    for (const inner of scripts) claimed.add(inner);
+    append(fragment);
+    for (const inner of scripts) await finishScript(inner);
+  };
+
+  for (const [index, step] of steps.entries()) {
+    if (index % STEPS_PER_TASK === STEPS_PER_TASK - 1) await nextTask();
+    if (typeof step === "string") append(document.createTextNode(step));
+    else if (step === null) {
+      const element = open.pop() as Element;
+      if (element.localName === "script") await finishScript(element);
+    } else if ("comment" in step) append(document.createComment(step.comment));
+    else if ("doctype" in step) append(document.implementation.createDocumentType(step.doctype, "", ""));
+    else {
+      const element = createElement(step);
+      if (step.tag === "script") claimed.add(element);
+      append(element);
+      open.push(element);
+    }
+  }
+  return deferred;
+}
+
+export async function loadDocument(steps: Step[]): Promise<void> {
+  while (document.firstChild) document.removeChild(document.firstChild);
+  Reflect.set(document, symbols.readyState, "loading");
+  preloadScripts(steps);
+  const deferred = await build(steps);
+  setReadyState("interactive");
+  for (const script of deferred) await runWhenReady(script);
+  document.dispatchEvent(new Event("DOMContentLoaded", { bubbles: true }));
+  await nextTask();
+  tell({ type: "parsed", linkedData: linkedData() });
+
+  while (delayingLoad.size > 0) await Promise.all(delayingLoad);
+  setReadyState("complete");
+  dispatchEvent(new Event("load"));
+  const { body } = document;
+  // The body's handler attribute is the window's.
+  if (!window.onload && body?.onload) guarded(() => body.onload?.call(window, new Event("load")));
+  dispatchEvent(new Event("pageshow"));
+}

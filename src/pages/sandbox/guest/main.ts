@@ -1,0 +1,92 @@
+// The guest's entry point. What runs at the top level runs once, in the build, and is kept in the snapshot.
+import type { JsonObject } from "../../../base/json.ts";
+import type { Activity, Outcome } from "../../engine.ts";
+import { watchTimers } from "../../watch-timers.ts";
+import type { ToGuest } from "../messages.ts";
+import { installBrowserOnly, watchLayoutAnew } from "./browser-only.ts";
+import { define } from "./define.ts";
+import { installElements } from "./elements.ts";
+import { describeError, guarded, reportError, reportRejections, trackRejection } from "./errors.ts";
+import { hasTasks, nextDelay, runTask } from "./event-loop.ts";
+import { installEvents } from "./events.ts";
+import { Refusal } from "./form-call.ts";
+import { installFormTools, syncForms } from "./form-tools.ts";
+import { installForms } from "./forms.ts";
+import { awaited, parse, tell } from "./host.ts";
+import { installIntl } from "./intl.ts";
+import { loadDocument } from "./loader.ts";
+import { installModelContext } from "./model-context.ts";
+import { installNavigation, startAt, stay } from "./navigation.ts";
+import { installPlatform, startPlatform } from "./platform.ts";
+import { installScripts } from "./scripts.ts";
+import { installStorage } from "./storage.ts";
+import { runTool, tools } from "./tools.ts";
+import { installWindow } from "./window.ts";
+
+installWindow();
+installEvents();
+installPlatform();
+installIntl();
+installStorage();
+installElements();
+installBrowserOnly();
+installScripts();
+installNavigation();
+installForms();
+installModelContext();
+installFormTools();
+const nextTimers = watchTimers();
+
+let loading = true;
+let running: AbortController | undefined;
+
+async function call(name: string, input: JsonObject): Promise<Outcome> {
+  syncForms();
+  watchLayoutAnew();
+  stay();
+  const tool = tools.get(name);
+  if (!tool) return { error: `The page no longer has a tool named ${name}.` };
+  try {
+    return { output: await runTool(tool, input, (running = new AbortController()).signal) };
+  } catch (error) {
+    return { error: error instanceof Refusal ? error.message : describeError(error) };
+  }
+}
+
+const activity = (): Activity => ({ loading, busy: awaited.size > 0 || hasTasks(), ...nextTimers() });
+
+function handle(message: ToGuest): unknown {
+  switch (message.type) {
+    case "load":
+      startAt(message.url, message.referrer);
+      startPlatform(message.locale, message.seed);
+      return loadDocument(message.steps)
+        .catch(reportError)
+        .finally(() => (loading = false));
+    case "run-task":
+      return runTask();
+    case "reply":
+      return awaited.get(message.id)?.(message.reply);
+    case "activity":
+      return tell({ type: "answer", id: message.id, value: activity() });
+    case "call":
+      return call(message.name, message.input as JsonObject).then((value) =>
+        tell({ type: "answer", id: message.id, value }),
+      );
+    case "cancel":
+      return running?.abort();
+  }
+}
+
+/** Takes a message. Called with none after the microtasks have run, it tells when the next task is due. */
+function receive(json?: string): number {
+  guarded(() => (json === undefined ? reportRejections() : handle(parse(json) as ToGuest)));
+  return nextDelay();
+}
+
+define(globalThis, {
+  takeEntryPoints() {
+    Reflect.deleteProperty(globalThis, "takeEntryPoints");
+    return { receive, rejected: trackRejection };
+  },
+});

@@ -1,0 +1,104 @@
+// `document.modelContext`, as Chromium has it. https://webmachinelearning.github.io/webmcp/
+import { abortable } from "../../../base/async.ts";
+import type { JsonObject } from "../../../base/json.ts";
+import { foreseeNeeds } from "./browser-only.ts";
+import { define } from "./define.ts";
+import { nextTask } from "./event-loop.ts";
+import { syncForms } from "./form-tools.ts";
+import { parse, stringify } from "./host.ts";
+import { addTool, isValidName, removeTool, runTool, tools, type Tool } from "./tools.ts";
+
+interface Registration {
+  name?: string;
+  title?: string;
+  description?: string;
+  inputSchema?: unknown;
+  annotations?: JsonObject;
+  execute?: Tool["execute"];
+}
+
+const HINTS = {
+  readOnly: "readOnlyHint",
+  consequential: "consequentialHint",
+  untrustedContent: "untrustedContentHint",
+  debugging: "debugging",
+};
+
+function copyOf(value: unknown, what: string): JsonObject {
+  if (typeof value !== "object" || value === null) throw new TypeError(`${what} is not an object.`);
+  return parse(stringify(value)) as JsonObject;
+}
+
+function toTool({ name, title = "", description, inputSchema, annotations, execute }: Registration): Tool {
+  if (name === undefined || description === undefined || typeof execute !== "function") {
+    throw new TypeError("A tool needs a name, a description and an execute function.");
+  }
+  const hints = (key: 0 | 1): JsonObject | undefined =>
+    annotations &&
+    Object.fromEntries(Object.entries(HINTS).map((names) => [names[key], Boolean(annotations[names[1]])]));
+  const definition = {
+    name: String(name),
+    description: String(description),
+    inputSchema: inputSchema === undefined ? undefined : copyOf(inputSchema, "inputSchema"),
+    annotations: hints(0),
+  };
+  const problem =
+    (tools.has(definition.name) && "Duplicate tool name") ||
+    (!isValidName(definition.name) && "Invalid tool name") ||
+    (definition.description === "" && "Description is required");
+  if (problem) throw new DOMException(problem, "InvalidStateError");
+  return { definition, title: String(title), hints: hints(1), execute };
+}
+
+export function installModelContext(): void {
+  class ModelContext extends EventTarget {
+    ontoolchange = null;
+    ontoolactivated = null;
+    ontoolcancel = null;
+
+    async registerTool(registration: Registration, options?: { signal?: AbortSignal }): Promise<void> {
+      const tool = toTool(registration);
+      options?.signal?.throwIfAborted();
+      foreseeNeeds(tool.execute);
+      addTool(tool);
+      options?.signal?.addEventListener("abort", () => removeTool(tool.definition.name));
+      await abortable(nextTask(), options?.signal);
+    }
+
+    async getTools(): Promise<object[]> {
+      syncForms();
+      return [...tools.keys()].sort().map((name) => {
+        const { definition, title, hints } = tools.get(name)!;
+        const { description, inputSchema } = definition;
+        return {
+          ...copyOf({ name, title, description, inputSchema, annotations: hints }, name),
+          origin: location.origin,
+          window,
+        };
+      });
+    }
+
+    async executeTool(
+      handle: { name?: string },
+      input: unknown = {},
+      options?: { signal?: AbortSignal },
+    ): Promise<string> {
+      if (typeof handle?.name !== "string") throw new TypeError("executeTool takes a tool from getTools().");
+      const [tool, copy] = [tools.get(handle.name), copyOf(input, "The input")];
+      const failure = new DOMException("Tool was executed but the invocation failed.", "UnknownError");
+      if (!tool) throw failure;
+      const signal = options?.signal ?? new AbortController().signal;
+      return abortable(
+        runTool(tool, copy, signal).catch(() => Promise.reject(failure)),
+        signal,
+      );
+    }
+  }
+  const modelContext = new ModelContext();
+  define(globalThis, { ModelContext });
+  define(Object.getPrototypeOf(Document.prototype) as object, {
+    get modelContext() {
+      return modelContext;
+    },
+  });
+}

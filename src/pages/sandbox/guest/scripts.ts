@@ -1,0 +1,118 @@
+// Script elements, whether the parser or the page made them.
+// https://html.spec.whatwg.org/multipage/scripting.html#prepare-the-script-element
+import * as symbols from "happy-dom/lib/PropertySymbol.js";
+import type { Runnable } from "../document.ts";
+import { define, follow } from "./define.ts";
+import { guarded, reportError } from "./errors.ts";
+import { nextTask } from "./event-loop.ts";
+import { askHost, callHost, runScript, tell } from "./host.ts";
+
+const CLASSIC_TYPE = /^(?:(?:text|application)\/(?:x-)?(?:java|ecma)script)?$/;
+
+export interface Prepared {
+  isModule: boolean;
+  isInline: boolean;
+  /** Never rejects. */
+  fetched: Promise<unknown>;
+  execute: () => void;
+}
+
+/** Scripts that have run, or that the parser has yet to finish. */
+export const claimed = new WeakSet<Element>();
+
+/** What must finish before the window's load event. */
+export const delayingLoad = new Set<Promise<unknown>>();
+
+export function kindOf(
+  type: string | null | undefined,
+  hasNoModule: boolean,
+): Runnable["kind"] | "importmap" | undefined {
+  const name = (type ?? "").trim().toLowerCase();
+  if (name === "module" || name === "importmap") return name;
+  return CLASSIC_TYPE.test(name) && !hasNoModule ? "classic" : undefined;
+}
+
+export const preload = (script: Runnable): Promise<unknown> => askHost((id) => callHost("preload", id, script));
+
+function evaluate(element: Element, script: Runnable): void {
+  const outer = document.currentScript;
+  Reflect.set(document, symbols.currentScript, script.kind === "classic" ? element : null);
+  guarded(() => {
+    const result = runScript(script);
+    if (script.kind === "module") (result as Promise<unknown>).catch(reportError);
+  });
+  Reflect.set(document, symbols.currentScript, outer);
+}
+
+/** Starts fetching what a script needs. Gives nothing for an element that holds no script to run. */
+export function prepare(element: Element): Prepared | undefined {
+  const kind = kindOf(element.getAttribute("type"), element.hasAttribute("nomodule"));
+  const source = element.getAttribute("src");
+  const text = source === null ? element.textContent : undefined;
+  if (!kind || text === "") return void claimed.delete(element);
+  claimed.add(element);
+  if (kind === "importmap") {
+    guarded(() => callHost("addImportMap", text ?? "", document.baseURI));
+    return undefined;
+  }
+
+  const url = URL.canParse(source ?? "", document.baseURI)
+    ? new URL(source ?? "", document.baseURI).href
+    : "about:invalid";
+  const script = { kind, url, text };
+  const isInline = text !== undefined;
+  let failure: Error | undefined;
+  const fetched =
+    isInline && kind === "classic" ? Promise.resolve() : preload(script).catch((error: Error) => (failure = error));
+  const execute = (): void => {
+    if (failure) tell({ type: "finding", list: "failedScripts", text: `${url} (${failure.message})` });
+    else evaluate(element, script);
+    if (!isInline) element.dispatchEvent(new Event(failure ? "error" : "load"));
+  };
+  return { isModule: kind === "module", isInline, fetched, execute };
+}
+
+/** Runs a script as a task of its own, once it has arrived and `after` has settled. */
+export function runWhenReady({ fetched, execute }: Prepared, after?: Promise<unknown>): Promise<void> {
+  const running = (async () => {
+    await Promise.all([fetched, after]);
+    await nextTask();
+    execute();
+    await nextTask();
+  })().finally(() => delayingLoad.delete(running));
+  delayingLoad.add(running);
+  return running;
+}
+
+/** Inserted scripts run as they arrive, unless the page set `async = false`. */
+const ordered = new WeakSet<Element>();
+let lastOrdered: Promise<void> | undefined;
+
+function onInserted(element: HTMLScriptElement): void {
+  const fromMarkup = Reflect.get(element, symbols.disableEvaluation) === true;
+  if (!element.isConnected || element.ownerDocument !== document || claimed.has(element) || fromMarkup) return;
+  const script = prepare(element);
+  if (!script) return;
+  if (script.isInline && !script.isModule) script.execute();
+  else if (ordered.has(element)) lastOrdered = runWhenReady(script, lastOrdered);
+  else void runWhenReady(script);
+}
+
+export function installScripts(): void {
+  for (const hook of [symbols.connectedToDocument, symbols.onSetAttribute, symbols.appendChild]) {
+    Reflect.deleteProperty(HTMLScriptElement.prototype, hook);
+    follow(HTMLScriptElement.prototype, hook, onInserted);
+  }
+  define(HTMLScriptElement.prototype, {
+    get async() {
+      return this.hasAttribute("async");
+    },
+    set async(value: boolean) {
+      ordered[value ? "delete" : "add"](this);
+      this.toggleAttribute("async", Boolean(value));
+    },
+  });
+  define(globalThis, {
+    [Symbol.for("gangway.resolve")]: (name: string, importer: string) => callHost("resolveModule", name, importer),
+  });
+}

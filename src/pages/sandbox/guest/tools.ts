@@ -1,0 +1,56 @@
+// The document's tools, imperative and declarative, and running them.
+import type { JsonObject } from "../../../base/json.ts";
+import { queueTask } from "./event-loop.ts";
+import { stringify, tell } from "./host.ts";
+
+export interface Tool {
+  /** As the DevTools protocol describes a tool. */
+  definition: {
+    name: string;
+    description: string;
+    inputSchema?: unknown;
+    annotations?: JsonObject;
+    backendNodeId?: number;
+  };
+  title: string;
+  /** As the page wrote them, for `getTools()`. */
+  hints?: JsonObject;
+  execute: (input: JsonObject, client: { signal: AbortSignal }) => unknown;
+}
+
+export const tools = new Map<string, Tool>();
+
+export const isValidName = (name: string): boolean => /^[\w.-]{1,128}$/.test(name);
+
+function announce(type: string, toolName?: string): void {
+  (Reflect.get(document, "modelContext") as EventTarget).dispatchEvent(
+    Object.assign(new Event(type), toolName && { toolName }),
+  );
+}
+
+export function addTool(tool: Tool): void {
+  tools.set(tool.definition.name, tool);
+  tell({ type: "tool-added", tool: tool.definition });
+  queueTask(() => announce("toolchange"));
+}
+
+export function removeTool(name: string): void {
+  tools.delete(name);
+  tell({ type: "tool-removed", name });
+  queueTask(() => announce("toolchange"));
+}
+
+/** Gives the result as text, as `executeTool` does. */
+export async function runTool({ definition, execute }: Tool, input: JsonObject, signal: AbortSignal): Promise<string> {
+  signal.addEventListener("abort", () => announce("toolcancel", definition.name));
+  let running: unknown;
+  try {
+    running = execute(input, { signal });
+  } finally {
+    announce("toolactivated", definition.name);
+  }
+  const result = await running;
+  const text =
+    typeof result === "object" ? stringify(result) : typeof result === "function" ? undefined : (result as string);
+  return String(text) || "Operation succeeded";
+}

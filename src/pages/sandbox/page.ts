@@ -1,0 +1,248 @@
+// The sandbox engine, as the main thread sees it: one worker a page, a watchdog over it, and its network.
+import { fileURLToPath } from "node:url";
+import { MessageChannel, Worker, type MessagePort } from "node:worker_threads";
+import { abortable, deferred, onAbort, type Deferred } from "../../base/async.ts";
+import { BridgeError, hasCode, messageOf, toBridgeError } from "../../base/errors.ts";
+import { isRecord, type JsonObject } from "../../base/json.ts";
+import { parseUrl } from "../../base/url.ts";
+import { noFindings, pageClosed, pageStalled, type Activity, type EnginePage, type Outcome } from "../engine.ts";
+import { note } from "../findings.ts";
+import { PAGE_LIMITS } from "../limits.ts";
+import { assertToolsAllowed } from "../permission.ts";
+import { SNAPSHOT_FILE, WORKER_FILE } from "../sandbox-files.ts";
+import { ToolSet } from "../tool-set.ts";
+import { BACKLOG, REPLIED, RUNNING } from "./messages.ts";
+import type { FromWorker, PageRequest, Reply, Services, ToWorker, WorkerData } from "./messages.ts";
+import { decodeText, Network, refererFor, type Initiator, type NetworkOptions } from "./network.ts";
+import { compileEngine } from "./wasm.ts";
+
+export class SandboxPage implements EnginePage {
+  readonly engine = "sandbox";
+  readonly attended = false;
+  readonly quietMs = 0;
+  readonly tools = new ToolSet();
+  readonly findings = noFindings();
+  url = "about:blank";
+
+  readonly #life = new AbortController();
+  readonly ended = this.#life.signal;
+  readonly #shared = new Int32Array(new SharedArrayBuffer(12));
+  readonly #worker: Worker;
+  readonly #blockingPort: MessagePort;
+  readonly #network: Network;
+  readonly #personSpace: Initiator["space"];
+  /** Questions that the guest has yet to answer. */
+  readonly #asked = new Map<number, Deferred<unknown>>();
+  #lastId = 0;
+  #document?: { from: Initiator; services: Services; life: AbortController };
+  /** The navigation under way, until its document has replaced the last one. */
+  #navigation?: AbortController;
+  #navigations = 0;
+  /** Documents sent to the worker and not yet in place. Until they are, it still speaks for an older one. */
+  #uncommitted = 0;
+  #call?: { id: number; needs: string[]; outlivedDocument?: boolean };
+
+  constructor(options: NetworkOptions & { stallMs: number }) {
+    const { port1, port2 } = new MessageChannel();
+    const snapshotFile = fileURLToPath(SNAPSHOT_FILE);
+    const workerData: WorkerData = { engine: compileEngine(), snapshotFile, blockingPort: port2, shared: this.#shared };
+    this.#worker = new Worker(WORKER_FILE, {
+      workerData,
+      transferList: [port2],
+      env: {},
+      execArgv: [],
+      resourceLimits: { maxOldGenerationSizeMb: 512, maxYoungGenerationSizeMb: 4, stackSizeMb: 16 },
+    });
+    this.#worker.on("message", (json: string) => this.#hear(json));
+    this.#worker.on("error", (error) => this.#end(new BridgeError("internal", `The page crashed: ${error.message}`)));
+    this.#blockingPort = port1;
+    this.#network = new Network(options);
+    this.#personSpace = options.publicOnly ? "public" : "loopback";
+    this.#watch(options.stallMs);
+  }
+
+  async goto(url: URL): Promise<void> {
+    if (url.protocol === "file:" && this.#personSpace === "loopback") this.#network.openedFile = url;
+    await this.#navigate({ url: url.href }, { space: this.#personSpace });
+  }
+
+  async activity(): Promise<Activity> {
+    const answer = this.#navigation || this.#uncommitted > 0 ? undefined : await this.#ask({ type: "activity" });
+    const { loading, busy, timerMs, repeatMs } = isRecord(answer) ? answer : ({ loading: true } as JsonObject);
+    const duration = (value: unknown): number | null => (typeof value === "number" ? value : null);
+    return {
+      loading: loading === true || this.#navigation !== undefined,
+      busy: busy === true,
+      timerMs: duration(timerMs),
+      repeatMs: duration(repeatMs),
+    };
+  }
+
+  async call(name: string, input: JsonObject, signal: AbortSignal): Promise<Outcome> {
+    this.#network.downloaded = this.#navigations = 0;
+    const answering = this.#ask({ type: "call", name, input });
+    const { id, needs } = (this.#call = { id: this.#lastId, needs: [] });
+    const release = onAbort(signal, () => this.#post({ type: "cancel" }));
+    try {
+      const answer = (await abortable(answering, signal)) as JsonObject | null;
+      return typeof answer?.output === "string"
+        ? { output: answer.output, needs }
+        : { error: String(answer?.error), needs };
+    } finally {
+      release();
+      this.#asked.delete(id);
+      this.#call = undefined;
+    }
+  }
+
+  async close(): Promise<void> {
+    this.#end(pageClosed());
+    await this.#worker.terminate();
+  }
+
+  #end(reason: BridgeError): void {
+    this.#life.abort(reason);
+    this.#navigation?.abort(reason);
+    this.#document?.life.abort(reason);
+    this.#blockingPort.close();
+    void this.#worker.terminate();
+  }
+
+  /** QuickJS cannot interrupt every long operation, so a stalled page is stopped from outside its thread. */
+  #watch(stallMs: number): void {
+    let [task, since] = [0, 0];
+    const timer = setInterval(() => {
+      const running = Atomics.load(this.#shared, RUNNING);
+      if (running === 0 || running !== task) [task, since] = [running, performance.now()];
+      else if (performance.now() - since > stallMs) this.#end(pageStalled(stallMs));
+    }, stallMs / 20);
+    onAbort(this.ended, () => clearInterval(timer));
+  }
+
+  #post(message: ToWorker): void {
+    this.#worker.postMessage(message);
+  }
+
+  #ask(question: { type: "activity" } | { type: "call"; name: string; input: unknown }): Promise<unknown> {
+    const answer = deferred<unknown>();
+    this.#asked.set(++this.#lastId, answer);
+    this.#post({ ...question, id: this.#lastId });
+    return abortable(answer.promise, this.ended);
+  }
+
+  #answer(id: number | undefined, value: unknown): void {
+    if (id === undefined) return;
+    this.#asked.get(id)?.resolve(value);
+    this.#asked.delete(id);
+  }
+
+  async #navigate(request: PageRequest, from: Omit<Initiator, "signal">): Promise<void> {
+    this.#navigation?.abort(new BridgeError("cancelled", "The page went elsewhere."));
+    const navigation = (this.#navigation = new AbortController());
+    const late = new BridgeError("unreachable", `The site did not answer in ${PAGE_LIMITS.loadMs / 1000} s.`);
+    const timer = setTimeout(() => navigation.abort(late), PAGE_LIMITS.loadMs);
+    try {
+      const { signal } = navigation;
+      const sending = this.#network.send({ ...request, mode: "navigate", redirect: "follow" }, { ...from, signal });
+      const fetched = await abortable(sending, signal);
+      const { url, status, headers, space } = fetched;
+      const type = headers["content-type"] ?? "text/html";
+      if (from.url && (status === 204 || status === 205)) return this.#answer(this.#call?.id, { output: "[]" });
+      if (!from.url && status < 400 && !/html/i.test(type)) {
+        throw new BridgeError("bad-reply", `${url.origin}${url.pathname} is ${type}, not a web page.`);
+      }
+      assertToolsAllowed(url, headers);
+
+      this.#document?.life.abort(pageClosed());
+      const life = new AbortController();
+      const source = { url, space, signal: life.signal };
+      this.#document = { from: source, life, services: this.#network.servicesFor(source, () => new URL(this.url)) };
+      this.url = url.href;
+      this.findings.status = status;
+      const declared = /<meta[^>]+charset[^>]+/i.exec(fetched.body.toString("latin1", 0, 1024))?.[0];
+      const html = /html/i.test(type) ? decodeText(fetched, declared) : "";
+      this.#uncommitted++;
+      this.#post({ type: "document", url: url.href, referrer: refererFor(url, from.url) ?? "", html });
+    } finally {
+      clearTimeout(timer);
+      if (this.#navigation === navigation) this.#navigation = undefined;
+    }
+  }
+
+  #followPage(request: PageRequest, from: Initiator): void {
+    if (++this.#navigations > PAGE_LIMITS.navigations) {
+      throw new BridgeError("limit", `The page navigated more than ${PAGE_LIMITS.navigations} times by itself.`);
+    }
+    this.#navigate(request, from).catch((error: unknown) => {
+      if (!hasCode(error, "cancelled")) this.#end(toBridgeError(error));
+    });
+  }
+
+  async #serve({ id, service, args }: FromWorker & { type: "request" }): Promise<void> {
+    let reply: Reply;
+    try {
+      if (this.#uncommitted > 0 || !this.#document) throw pageClosed();
+      reply = { value: await (this.#document.services[service] as (...args: unknown[]) => unknown)(...args) };
+    } catch (error) {
+      reply = { error: messageOf(error) };
+      if (hasCode(error, "limit")) this.#need("a very large download");
+    }
+    if (id !== undefined) return this.#post({ type: "reply", id, reply });
+    this.#blockingPort.postMessage(reply);
+    Atomics.store(this.#shared, REPLIED, 1);
+    Atomics.notify(this.#shared, REPLIED);
+  }
+
+  #need(what: string): void {
+    note(this.findings.needs, what);
+    if (this.#call) note(this.#call.needs, what);
+  }
+
+  #hear(json: string): void {
+    Atomics.sub(this.#shared, BACKLOG, json.length);
+    Atomics.notify(this.#shared, BACKLOG);
+    try {
+      if (!this.ended.aborted) this.#handle(JSON.parse(json) as FromWorker);
+    } catch (error) {
+      this.#end(toBridgeError(error));
+    }
+  }
+
+  #handle(message: FromWorker): void {
+    const from = this.#uncommitted === 0 ? this.#document?.from : undefined;
+    switch (message.type) {
+      case "request":
+        return void this.#serve(message);
+      case "answer":
+        return this.#answer(message.id, message.value);
+      case "tool-added":
+        return this.tools.add(message.tool);
+      case "tool-removed":
+        return this.tools.remove(message.name);
+      case "navigate":
+        return from && this.#followPage(message.request, from);
+      case "moved":
+        if (from && parseUrl(message.url)?.origin === from.url?.origin) this.url = message.url;
+        return;
+      case "committed":
+        this.#uncommitted--;
+        this.tools.clear();
+        if (this.#call) this.#call.outlivedDocument = true;
+        return;
+      case "parsed":
+        // As in Chrome, a call that ends in a navigation gives the JSON-LD of the page that it led to.
+        return this.#answer(this.#call?.outlivedDocument ? this.#call.id : undefined, { output: message.linkedData });
+      case "script-run":
+        this.findings.scriptsRun++;
+        this.findings.mentions = [...new Set([...this.findings.mentions, ...message.mentions])];
+        return;
+      case "finding":
+        if (message.list === "needs") return this.#need(message.text);
+        return note(this.findings[message.list === "errors" ? "errors" : "failedScripts"], message.text);
+      case "layout-read":
+        return this.#call && note(this.#call.needs, "layout");
+      case "crashed":
+        throw new BridgeError("limit", `The page crashed: ${message.message}.`);
+    }
+  }
+}

@@ -1,0 +1,151 @@
+// One client's pages. No other client sees them.
+import { BridgeError, messageOf, toBridgeError } from "../../base/errors.ts";
+import { isRecord, type JsonObject } from "../../base/json.ts";
+import { qualifiedName, uniqueAlias } from "../../base/names.ts";
+import { bareAddress, siteName } from "../address.ts";
+import type { Outcome } from "../engine.ts";
+import type { LivePage } from "../live-page.ts";
+import type { PageTool } from "../tool-set.ts";
+import type { Pool } from "./pool.ts";
+
+/** How many of the pages that an agent opens stay on its desk. */
+const MAX_OPENED = 8;
+
+export interface Offer {
+  /** `<site>__<tool>` */
+  name: string;
+  tool: PageTool;
+  page: LivePage;
+}
+
+export class Desk {
+  readonly pool: Pool;
+  /** Whether the agent chooses the pages. Otherwise the person did. */
+  readonly browses: boolean;
+  readonly listeners = new Set<() => void>();
+  /** In the order of their last opening. */
+  #pages: LivePage[];
+  /** A page that moves to another origin gets another name, so that no site's tools pass for another's. */
+  readonly #sites = new Map<LivePage, Map<string, string>>();
+  #offers = new WeakMap<PageTool[], Map<string, Offer>>();
+
+  constructor(pool: Pool, addresses: URL[]) {
+    this.pool = pool;
+    this.browses = addresses.length === 0;
+    this.#pages = addresses.map((address) => this.#create(address));
+  }
+
+  /** The page that the agent opened last. */
+  get current(): LivePage | undefined {
+    return this.#pages.at(-1);
+  }
+
+  get isBusy(): boolean {
+    return this.#pages.some(({ isBusy }) => isBusy);
+  }
+
+  offersOf(page: LivePage): Map<string, Offer> {
+    if (!this.#offers.has(page.tools)) {
+      const site = this.#siteOf(page, new URL(page.url));
+      const offers = page.tools.map((tool) => ({ name: qualifiedName(site, tool.name), tool, page }));
+      this.#offers.set(page.tools, new Map(offers.map((offer) => [offer.name, offer])));
+    }
+    return this.#offers.get(page.tools)!;
+  }
+
+  /** A page that cannot be opened leaves the others working. It is an error only when none can. */
+  async list(): Promise<Offer[]> {
+    const results = await Promise.allSettled(this.#pages.map((page) => page.ready()));
+    const failures = results.flatMap((result) => (result.status === "rejected" ? [messageOf(result.reason)] : []));
+    if (!this.browses && failures.length === results.length) throw new BridgeError("unreachable", failures.join("\n"));
+    return this.#pages.flatMap((page) => [...this.offersOf(page).values()]);
+  }
+
+  /** Finds at once a tool that is known, so that calls keep their order. */
+  known(name: string): Offer | undefined {
+    return this.#pages.map((page) => this.offersOf(page).get(name)).find(Boolean);
+  }
+
+  /** Opens a page, or turns to it if it is open already. */
+  async open(address: URL): Promise<LivePage> {
+    const known = this.#pages.find((page) => page.address.href === address.href);
+    const page = known ?? this.#create(address);
+    try {
+      await page.ready();
+    } catch (error) {
+      if (!known) this.#discard(page);
+      throw error;
+    }
+    this.#pages = [...this.#pages.filter((other) => other !== page), page];
+    for (const old of this.#pages.splice(0, this.#pages.length - MAX_OPENED)) this.#discard(old);
+    if (!known) this.#announce();
+    return page;
+  }
+
+  async call(
+    page: LivePage,
+    name: string,
+    input: JsonObject,
+    signal: AbortSignal,
+    accept?: (tool: PageTool) => void,
+  ): Promise<Outcome> {
+    const startedAt = performance.now();
+    let tool: PageTool | undefined;
+    let status = "ok";
+    try {
+      const outcome = await page.call(name, input, signal, (live) => ((tool = live), accept?.(live)));
+      if ("error" in outcome) status = "tool-error";
+      else if (tool) this.pool.countUse(tool);
+      return outcome;
+    } catch (error) {
+      status = signal.aborted ? "cancelled" : toBridgeError(error).code;
+      throw error;
+    } finally {
+      // Only the names that the page declares are logged, since a key can be a value too.
+      const declared = tool?.inputSchema.properties;
+      const names = Object.keys(input).filter((key) => isRecord(declared) && Object.hasOwn(declared, key));
+      const ms = Math.round(performance.now() - startedAt);
+      this.pool.options.log("call", {
+        page: bareAddress(page.address),
+        tool: tool?.name,
+        arguments: names,
+        status,
+        ms,
+      });
+    }
+  }
+
+  async close(): Promise<void> {
+    await Promise.all(this.#pages.map((page) => page.close()));
+  }
+
+  #create(address: URL): LivePage {
+    const page = this.pool.create(address, () => this.#announce());
+    this.#sites.set(page, new Map());
+    this.#siteOf(page, address);
+    return page;
+  }
+
+  #discard(page: LivePage): void {
+    this.#sites.delete(page);
+    void page.close();
+  }
+
+  #siteOf(page: LivePage, url: URL): string {
+    const sites = this.#sites.get(page) ?? new Map<string, string>();
+    // A redirect to `www` or to https is the same site.
+    const host = url.host.replace(/^www\./, "");
+    if (!sites.has(host)) {
+      const taken = new Set([...this.#sites.values()].flatMap((names) => [...names.values()]));
+      sites.set(
+        host,
+        uniqueAlias(siteName(url), (alias) => taken.has(alias)),
+      );
+    }
+    return sites.get(host)!;
+  }
+
+  #announce(): void {
+    for (const listener of this.listeners) listener();
+  }
+}

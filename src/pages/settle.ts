@@ -1,0 +1,45 @@
+// Many pages register their tools after the load event. This waits for what a page is itself waiting for.
+import { abortable, sleep } from "../base/async.ts";
+import { BridgeError } from "../base/errors.ts";
+import type { Activity, EnginePage } from "./engine.ts";
+import { PAGE_LIMITS } from "./limits.ts";
+
+/** How long after a load or a call the page's timers and requests may still bring tools. */
+const PATIENCE = {
+  withoutTools: { timersMs: 5_000, requestsMs: 10_000 },
+  withTools: { timersMs: 2_000, requestsMs: 3_000 },
+  afterCall: { timersMs: 250, requestsMs: 1_000 },
+};
+
+type Stage = keyof typeof PATIENCE;
+
+function isWaiting({ busy, timerMs, repeatMs }: Activity, stage: Stage, elapsedMs: number): boolean {
+  const { timersMs, requestsMs } = PATIENCE[stage];
+  // Clocks and animations never end, so they count only while there is nothing to show.
+  const dueMs = Math.min(timerMs ?? Infinity, (stage === "withoutTools" ? repeatMs : null) ?? Infinity);
+  return (busy && elapsedMs < requestsMs) || elapsedMs + dueMs < timersMs;
+}
+
+/** Resolves once the page has loaded and expects nothing soon. `calledAt` is when its last call ended. */
+export async function settle(page: EnginePage, calledAt?: number): Promise<void> {
+  const startedAt = performance.now();
+  let since = calledAt ?? startedAt;
+  let activeAt = since;
+  let afterCall = calledAt !== undefined;
+  let toolCount = page.tools.size;
+  for (;;) {
+    const activity = await abortable(page.activity(), page.ended);
+    const now = performance.now();
+    if (activity.loading) [since, afterCall] = [now, false];
+    const stage = afterCall ? "afterCall" : page.tools.size > 0 ? "withTools" : "withoutTools";
+    if (activity.loading || page.tools.size !== toolCount || isWaiting(activity, stage, now - since)) activeAt = now;
+    else if (now - activeAt >= page.quietMs * (stage === "withoutTools" ? 10 : 1)) return;
+
+    toolCount = page.tools.size;
+    if (now - startedAt > PAGE_LIMITS.loadMs) {
+      if (toolCount > 0 || !activity.loading) return;
+      throw new BridgeError("timeout", `The page did not finish loading in ${PAGE_LIMITS.loadMs / 1000} s.`);
+    }
+    await sleep(Math.min(25, 1 + (now - startedAt) / 100), page.ended);
+  }
+}
