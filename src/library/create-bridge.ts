@@ -10,6 +10,8 @@ import { askPerson } from "../ui/asking/ask-person.ts";
 import { layered, serverHandle } from "./server-handle.ts";
 import type { BridgeEvents, BridgeOptions, ConnectOptions, Gangway, GrantSummary, Server } from "./types.ts";
 
+const MOST_SIGN_INS = 3;
+
 const summarize = ({ sourceId, definition, grantedAt }: Grant): GrantSummary => ({
   source: sourceId,
   tool: definition.name,
@@ -80,10 +82,15 @@ export function createBridge(options: BridgeOptions = {}): Gangway {
       void connection.connect();
       connection.state.subscribe(() => emit("status", handleOf(server)));
       await connection.settled();
-      if (connection.state.peek().status === "needs-sign-in" && (await bridge.parts.askSignIn?.(server)))
+      // A server may want a second sign-in, for a wider scope.
+      for (let asked = 0; asked < MOST_SIGN_INS && connection.state.peek().status === "needs-sign-in"; asked++) {
+        if (!(await bridge.parts.askSignIn?.(server))) break;
         await connection.settled();
+      }
       const state = connection.state.peek();
       if (state.status === "ready") return server;
+      const signIn = auth.state.peek();
+      if (signIn.status === "failed") throw new BridgeError("sign-in-failed", signIn.message);
       const elsewhere = await bridge.findEndpoint(server);
       if (!elsewhere)
         throw "error" in state ? state.error : new BridgeError("cancelled", "It was disconnected before it was ready.");
