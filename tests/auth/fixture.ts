@@ -1,10 +1,11 @@
 import { copyFile, mkdtemp, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { test as base, expect, type Page } from "@playwright/test";
+import type { Page } from "@playwright/test";
 import { build } from "esbuild";
 import { bundleStyles } from "../../scripts/build/styles.ts";
 import { launch, type Launched, type LaunchOptions } from "../../src/cli/launcher/launch.ts";
+import { test as base, expect } from "../support/app.ts";
 import { serveFolder } from "../support/http.ts";
 import { startProvider, type Provider } from "./provider.ts";
 
@@ -16,8 +17,6 @@ interface Fixtures {
   provider: Provider;
   /** Starts a launcher that serves the harness. */
   startLauncher: (options?: Partial<LaunchOptions>) => Promise<Launched>;
-  /** Ends what a test started. */
-  closing: <T extends { close(): unknown }>(started: Promise<T>) => Promise<T>;
 }
 
 export const test = base.extend<Fixtures, { site: { folder: string; url: string } }>({
@@ -36,14 +35,8 @@ export const test = base.extend<Fixtures, { site: { folder: string; url: string 
     },
     { scope: "worker" },
   ],
-  closing: async ({}, use) => {
-    const all = [];
-    await use(async (started) => all[all.push(await started) - 1]);
-    await Promise.all(all.map((each) => each.close()));
-  },
-  provider: async ({ closing }, use) => use(await closing(startProvider())),
-  startLauncher: ({ site, closing }, use) =>
-    use((options) => closing(launch({ port: 0, folder: site.folder, ...options }))),
+  provider: async ({ own }, use) => use(await own(startProvider())),
+  startLauncher: ({ site, own }, use) => use((options) => own(launch({ port: 0, folder: site.folder, ...options }))),
 });
 
 /** Opens the harness at a static host's or a launcher's URL. */

@@ -115,6 +115,7 @@ for (const [offer, bend] of Object.entries(OFFERED)) {
     await signIn(page);
     await expect(page.getByRole("alert")).toContainText(shown);
     await expect(page.getByRole("list", { name: "OAuth trace" })).toContainText("Failed");
+    await expect(page.getByRole("listitem").filter({ hasText: "Failed" })).toContainText("HTTP 200");
     expect((await new AxeBuilder({ page }).analyze()).violations).toEqual([]);
     expect(provider.at("/authorize")).toEqual([]);
     expect(await signIn(page, offer)).toMatchObject({ status: "signed-in" });

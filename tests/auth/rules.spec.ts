@@ -1,9 +1,15 @@
 import { expect, test } from "@playwright/test";
+import { signal } from "@preact/signals-core";
 import fc from "fast-check";
 import { clientMetadata } from "../../scripts/build/client-metadata.ts";
 import { readChallenge } from "../../src/auth/challenge.ts";
 import { headersFor, secretsIn } from "../../src/auth/credentials.ts";
-import { providerMetadataUrls, resourceCovers, resourceMetadataUrls } from "../../src/auth/oauth/discovery.ts";
+import {
+  discover,
+  providerMetadataUrls,
+  resourceCovers,
+  resourceMetadataUrls,
+} from "../../src/auth/oauth/discovery.ts";
 
 const SEEDED = { seed: 3, numRuns: 300 };
 
@@ -79,4 +85,21 @@ test("the client metadata document names its own address", () => {
     });
   }
   expect(() => clientMetadata("http://a.example")).toThrow("https://");
+});
+
+test("a public server's challenge and metadata cannot send the page to a local address", async () => {
+  const asked: string[] = [];
+  const session = {
+    url: "https://a.example/mcp",
+    challenge: { resource_metadata: "http://localhost/named" },
+    store: { preferences: signal({}) },
+    trace: signal([]),
+    scrub: (text: string) => text,
+    oauthFetch: async (url: string) => {
+      asked.push(url);
+      return Response.json({ authorization_servers: ["http://localhost/issuer"] });
+    },
+  };
+  await expect(discover(session, new AbortController().signal)).rejects.toThrow("is a local address");
+  expect(asked).toEqual(["https://a.example/.well-known/oauth-protected-resource/mcp"]);
 });

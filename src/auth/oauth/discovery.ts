@@ -8,7 +8,7 @@ import { clip } from "../../base/text.ts";
 import { isLocalHost, openableUrl, parseUrl } from "../../base/url.ts";
 import type { OAuthSettings, Session } from "../types.ts";
 import { request } from "./request.ts";
-import { mark, record, SignInError } from "./trace.ts";
+import { atLatestStep, mark, record, SignInError } from "./trace.ts";
 
 export interface Discovered {
   provider: AuthorizationServer;
@@ -116,8 +116,8 @@ async function findProvider(session: Session, issuer: string, signal: AbortSigna
     const found = await fetchDocument(session, { title: "Provider metadata", url, signal }, "issuer");
     if (typeof found?.issuer !== "string") continue;
     if (sameIssuer(found.issuer, issuer)) return found;
-    mismatch ??= wrongIssuer(issuer, found.issuer);
     mark(session, "miss", `It names the issuer ${clip(found.issuer, 300)}.`);
+    mismatch ??= atLatestStep(session, wrongIssuer(issuer, found.issuer));
   }
   if (mismatch) throw mismatch;
   return undefined;
@@ -173,14 +173,14 @@ export async function discover(session: Session, signal: AbortSignal): Promise<D
       if (found) return { provider: checkProvider(session, found), resource, resourceScope };
     } catch (error) {
       signal.throwIfAborted();
-      failure ??= error;
+      failure ??= atLatestStep(session, error);
     }
   }
   if (failure) throw failure;
   if (named.length > 0) {
     const launcher = session.relay ? "" : " If it does not allow web pages (CORS), start Gangway with its launcher.";
     throw new SignInError(`The provider's metadata could not be read at any of its addresses.${launcher}`, {
-      facts: named.map((issuer) => ["Issuer", issuer]),
+      facts: [["Issuer", named.join(", ")]],
     });
   }
   const provider = {

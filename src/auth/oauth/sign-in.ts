@@ -130,8 +130,9 @@ export function createSignIn(session: Session): SignIn {
     } catch (error) {
       if (signal.aborted) return false;
       const message = session.scrub(messageOf(error));
-      mark(session, "failed", message);
-      activity.value = { status: "failed", message, ...(error instanceof SignInError && error.remedy) };
+      const known = error instanceof SignInError ? error : undefined;
+      mark(session, "failed", message, known?.step);
+      activity.value = { status: "failed", message, ...known?.remedy };
       return false;
     }
   }

@@ -10,6 +10,8 @@ const MAX_BODY_LENGTH = 16_000;
 
 export class SignInError extends BridgeError {
   readonly remedy: Remedy;
+  /** The step that it is about, where others were tried after that. */
+  step?: TraceStep;
 
   constructor(message: string, remedy: Remedy = {}, options?: ErrorOptions) {
     super("sign-in-failed", message, options);
@@ -51,8 +53,20 @@ export function record(session: Session, { request, reply, note, ...step }: Trac
   session.trace.value = [...session.trace.peek().slice(1 - MAX_STEPS), masked];
 }
 
-/** Changes the verdict on the latest step, once its reply has been judged. */
-export function mark(session: Session, outcome: TraceStep["outcome"], note: string): void {
-  const steps = session.trace.peek();
-  if (steps.length > 0) session.trace.value = steps.with(-1, { ...steps.at(-1)!, outcome, note: session.scrub(note) });
+/** Changes the verdict on a step, by default the latest, once its reply has been judged. */
+export function mark(
+  session: Session,
+  outcome: TraceStep["outcome"],
+  note: string,
+  step = session.trace.peek().at(-1),
+): void {
+  session.trace.value = session.trace
+    .peek()
+    .map((each) => (each === step ? { ...each, outcome, note: session.scrub(note) } : each));
+}
+
+/** Ties a failure to the latest step, before the next candidate is tried. */
+export function atLatestStep<E>(session: Session, error: E): E {
+  if (error instanceof SignInError) error.step ??= session.trace.peek().at(-1);
+  return error;
 }

@@ -25,7 +25,7 @@ function preview(text: string): Preview {
     const { remote, commands, notes } = text.trim() ? readServerList(text) : { remote: [], commands: [], notes: [] };
     if (remote.length > MAX_IMPORTED)
       throw new Error(`That is ${count(remote.length, "server")}. Import at most ${MAX_IMPORTED} at a time.`);
-    const advice = "is a command, which a page may not start. Run: gangway --config FILE";
+    const advice = "runs as a command, which only the launcher can start: give it this file with --config.";
     const local = commands.map(({ name, command }) => `${name ?? command} ${advice}`);
     const empty = text.trim() && remote.length + local.length + notes.length === 0;
     return { servers: remote, notes: empty ? ["The list is empty."] : [...local, ...notes] };

@@ -1,11 +1,11 @@
 // What the prompt and the panel both show: where signing in stands, and the way on.
 import type { AuthState, Remedy, ServerAuth } from "../../auth/types.ts";
-import { button, checkbox, notice } from "../kit/controls.ts";
+import { button, checkbox, facts, notice } from "../kit/controls.ts";
 import { el, swap, type Child } from "../kit/dom.ts";
 
-export function factList(facts: Remedy["facts"] = []): Child {
-  const rows = facts.map(([name, value]) => [el("dt", {}, name), el("dd", { class: "mono" }, value)]);
-  return rows.length > 0 && el("dl", { class: "facts auth-facts" }, rows);
+function factList(pairs: Remedy["facts"] = []): Child {
+  const rows = pairs.map(([name, value]) => [name, el("code", {}, value)]);
+  return rows.length > 0 && el("div", { class: "auth-facts" }, facts(Object.fromEntries(rows)));
 }
 
 function describe(auth: ServerAuth, state: AuthState): Child {
