@@ -38,6 +38,7 @@ test("the relay takes only this launch's token, from this origin, under a loopba
   const rebound = `site.example:${port}`;
   expect(await opens(token, { host: rebound, origin: `http://${rebound}` })).toBe(false);
   expect([await page(`localhost:${port}`), await page(rebound)]).toEqual([200, 403]);
+  expect((await fetch(`${origin}/main.js`, { headers: { range: "bytes=5-2" } })).status).toBe(200);
   expect(await (await fetch(origin)).text()).not.toContain(token);
 });
 
@@ -69,11 +70,11 @@ test("a page finds the launcher by its link, and a static page asks nobody", asy
 test("replies stream, many at once and in two tabs, and a cancelled one is closed", async ({
   page,
   context,
-  closing,
+  own,
   startLauncher,
 }) => {
   let open = 0;
-  const server = await closing(
+  const server = await own(
     listen((incoming, response) => {
       if (incoming.url === "/call")
         return response.writeHead(200, { "content-encoding": "gzip" }).end(gzipSync("héllo"));
@@ -103,12 +104,8 @@ test("replies stream, many at once and in two tabs, and a cancelled one is close
   await expect.poll(() => open).toBe(0);
 });
 
-test("failures tell a request that was not sent from one that may have been", async ({
-  page,
-  closing,
-  startLauncher,
-}) => {
-  const cutting = await closing(listen((incoming) => incoming.socket.destroy()));
+test("failures tell a request that was not sent from one that may have been", async ({ page, own, startLauncher }) => {
+  const cutting = await own(listen((incoming) => incoming.socket.destroy()));
   const launcher = await startLauncher();
   await openHarness(page, launcher.url);
   expect(await relay(page, `http://127.0.0.1:${await freePort()}/`)).toMatchObject({ code: "unreachable" });
@@ -118,11 +115,11 @@ test("failures tell a request that was not sent from one that may have been", as
   await expect.poll(async () => (await relay(page, cutting.origin)).message).toContain("launcher does not answer");
 });
 
-test("a public server cannot steer the relay to a private address", async ({ page, closing, startLauncher }) => {
+test("a public server cannot steer the relay to a private address", async ({ page, own, startLauncher }) => {
   const reached = [];
-  const inner = await closing(listen((incoming, response) => response.end(String(reached.push(incoming.url)))));
+  const inner = await own(listen((incoming, response) => response.end(String(reached.push(incoming.url)))));
   const innerUrl = `http://inner.test:${inner.port}/`;
-  const outer = await closing(
+  const outer = await own(
     listen(({ url }, response) => response.writeHead(url === "/" ? 200 : 307, { location: innerUrl }).end()),
   );
   const outerUrl = `http://outer.test:${outer.port}/`;

@@ -31,11 +31,12 @@ test("a list is read however it is wrapped, saved or cut out", () => {
     `"mcpServers": { ${ENTRY} },`,
     `${ENTRY}, // the last`,
     `{ ${ENTRY} }`,
+    `{ "pastedImage": "${"A".repeat(15e6)}", "mcpServers": { ${ENTRY} } }`,
     '{ "name": "a", "serverUrl": " a.example/mcp " }',
     '{ "servers": [{ "name": "a", "url": "https://a.example/mcp" }] }',
   ];
   for (const form of forms)
-    expect(readServerList(form).remote, form).toEqual([{ name: "a", url: "https://a.example/mcp" }]);
+    expect(readServerList(form).remote, form.slice(0, 80)).toEqual([{ name: "a", url: "https://a.example/mcp" }]);
 });
 
 test("text that is no list is refused with its cause", () => {
@@ -84,10 +85,18 @@ test("the launcher fills in variables, the folder and an env file", ({}, { outpu
     env: { B: "${env:PATH}" },
     envFile: ".env",
   };
-  writeFileSync(file, JSON.stringify({ servers: { server, unset: { command: "${env:GANGWAY_UNSET}" } } }));
+  writeFileSync(
+    file,
+    JSON.stringify({
+      servers: { server, line: { command: 'node "my server.js" -v' }, unset: { command: "${env:GANGWAY_UNSET}" } },
+    }),
+  );
   const { PATH } = process.env;
   expect(readConfig(file)).toMatchObject({
-    commands: [{ args: [outputDir, PATH], env: { A: "file", B: PATH }, cwd: outputDir }],
+    commands: [
+      { args: [outputDir, PATH], env: { A: "file", B: PATH }, cwd: outputDir },
+      { command: "node", args: ["my server.js", "-v"] },
+    ],
     notes: ["unset is left out: ${env:GANGWAY_UNSET} has no value."],
   });
 });

@@ -24,7 +24,7 @@ function parse(typed: string): Node {
   // Each of these keeps the line numbers: a Markdown fence, odd spaces from a web page, and a comma left at the end.
   const text = typed
     .replace(/^[ \t]*```\w*/gm, "")
-    .replace(/("(?:[^"\\\n]|\\.)*"?)|[\u00A0\u200B\uFEFF]/g, (_all, string?: string) => string ?? " ")
+    .replace(/("[^"\\\n]*(?:\\.[^"\\\n]*)*"?)|[\u00A0\u200B\uFEFF]/g, (_all, string?: string) => string ?? " ")
     .trimEnd()
     .replace(/,$/, "");
   const attempt = (source: string): [Node | undefined, ParseError | undefined] => {

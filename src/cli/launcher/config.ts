@@ -1,9 +1,9 @@
 // The --config file, with its variables filled in as the editors that write such files would.
-import { readFileSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { basename, dirname, resolve, sep } from "node:path";
 import { parseEnv } from "node:util";
-import { readServerList, type ServerList, type Variables } from "../../app/server-lists/read.ts";
+import { readServerList, type CommandEntry, type ServerList, type Variables } from "../../app/server-lists/read.ts";
 import { BridgeError, messageOf } from "../../base/errors.ts";
 
 const REASONS: Record<string, string> = { ENOENT: "there is no such file", EISDIR: "it is a folder" };
@@ -33,6 +33,15 @@ function variablesFor(workspace: string): Variables {
   return (name) => known.get(name) ?? process.env[environmentName(name)];
 }
 
+/** Some files put the whole command line in `command`. A program whose path has spaces in it is left alone. */
+function splitLine({ command, args }: CommandEntry, cwd: string): Pick<CommandEntry, "command" | "args"> {
+  if (args.length > 0 || existsSync(resolve(cwd, command))) return { command, args };
+  const words = [...command.matchAll(/"([^"]*)"|'([^']*)'|\S+/g)].map(
+    ([word, double, single]) => double ?? single ?? word,
+  );
+  return { command: words[0] ?? command, args: words.slice(1) };
+}
+
 export function readConfig(file: string): ServerList {
   const folder = dirname(resolve(file));
   const workspace = /^\.(?:vscode|cursor)$/.test(basename(folder)) ? dirname(folder) : folder;
@@ -46,7 +55,8 @@ export function readConfig(file: string): ServerList {
   const commands = list.commands.flatMap(({ envFile, ...entry }) => {
     try {
       const fromFile = envFile ? (parseEnv(readText(resolve(workspace, envFile))) as Record<string, string>) : {};
-      return [{ ...entry, env: { ...fromFile, ...entry.env }, cwd: resolve(workspace, entry.cwd ?? ".") }];
+      const cwd = resolve(workspace, entry.cwd ?? ".");
+      return [{ ...entry, ...splitLine(entry, cwd), env: { ...fromFile, ...entry.env }, cwd }];
     } catch (error) {
       list.notes.push(`${entry.name ?? entry.command} is left out: ${messageOf(error)}`);
       return [];

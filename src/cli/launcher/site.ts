@@ -26,6 +26,8 @@ export function serveSite(folder: string): RequestListener {
     const refuse = (status: number, text: string): void =>
       void response.writeHead(status, { "content-type": "text/plain; charset=utf-8" }).end(text);
     response.setHeaders(HEADERS);
+    // The app needs no ranges, and sirv throws on a backward one.
+    delete request.headers.range;
     const refusal = localRefusal(request);
     if (refusal) return refuse(403, refusal);
     if (request.method !== "GET" && request.method !== "HEAD") return refuse(405, "This address serves only the app.");
