@@ -104,7 +104,7 @@ test("saved calls run as a suite, and travel to another server in a file", async
   let version = 1;
   const tools = [note, formTool("version", {}, { run: () => text(`v${version}`) })];
   await app.connect((await mock({ tools })).url);
-  for (const name of ["note", "version"]) {
+  for (const name of ["version", "note"]) {
     await app.choose(name);
     await run(app);
     await saveAs(app, `Plain ${name}`);
@@ -128,7 +128,7 @@ test("saved calls run as a suite, and travel to another server in a file", async
   for (const [content, message] of [
     ["{", "not JSON"],
     [exported.replace('"version": 1', '"version": 2'), "a newer version"],
-    [exported.replace('"tool": "version"', '"tool": 5'), "call 2 names no tool"],
+    [exported.replace('"tool": "version"', '"tool": 5'), "call 1 names no tool"],
     [exported, "Imported 2 calls"],
     [`\uFEFF${exported}`, "Imported 2 calls"],
   ]) {
@@ -137,7 +137,7 @@ test("saved calls run as a suite, and travel to another server in a file", async
       .setInputFiles({ name: "calls.json", mimeType: "application/json", buffer: Buffer.from(content) });
     await expect(app.dialog).toContainText(message);
   }
-  await expect(app.dialog.getByRole("listitem")).toHaveCount(2);
+  await expect(app.dialog.getByRole("listitem")).toHaveText([/^Plain version/, /^Plain note/]);
   expect(other.calls()).toEqual([]);
   await app.button("Test all").click();
   await expect(app.dialog).toContainText("1 same, 1 failed");

@@ -89,6 +89,14 @@ test("unset, null and empty are distinct", async ({ page }) => {
   expect(await value(page)).toEqual({});
 });
 
+test("adding a row keeps what is half typed in the others", async ({ page }) => {
+  await show(page, { properties: { rows: { type: "array" } } });
+  await click(page, "Add item");
+  await field(page, "rows[0]").fill('{"half');
+  await click(page, "Add item");
+  await expect(field(page, "rows[0]")).toHaveValue('{"half');
+});
+
 test("errors show at their field, and only for the variant that is picked", async ({ page }) => {
   await show(page);
   await field(page, "id").fill("1,5");

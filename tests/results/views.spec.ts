@@ -45,6 +45,11 @@ test("markdown loads nothing, keeps HTML as text, and links only to what may be 
   await other.close();
 });
 
+test("markdown that would take minutes to parse shows as it is", async ({ page }) => {
+  await show(page, "renderMarkdown", "*a _b [".repeat(14_000));
+  await expect(page.locator(".markdown.plain")).toBeVisible();
+});
+
 for (const [name, filler] of [
   ["in lines", "a line of text\n"],
   ["with no line break", "abcdefghi😀"],
@@ -64,6 +69,7 @@ test("a large JSON value can be folded open, searched, and sorted as a table", a
   const rows = Array.from({ length: 30_000 }, (_, id) => ({ id, name: `row ${id}`, big: 9007199254740993n }));
   await show(page, "resultView", { content: [], structuredContent: { rows } });
   await page.getByText("20000 … 29999").click();
+  await page.getByText("29000 … 29999").click();
   await page.getByText("29900 … 29999").click();
   await expect(page.getByText('name: "row 29999", big: 9007199254740993')).toBeVisible();
   await page.getByRole("searchbox").fill("ROW 29998");
@@ -103,6 +109,25 @@ test("every kind of block shows, and so does every malformed one", async ({ page
     await show(page, "resultView", result);
     await expect(page.getByText("should be an")).toBeVisible();
   }
+});
+
+test("sound plays, a text is copied as it came, and the raw view holds everything", async ({ page, context }) => {
+  const header = "524946466400000057415645666d74201000000001000100401f0000401f0000010008006461746140000000";
+  const data = Buffer.from(header + "80".repeat(64), "hex").toString("base64");
+  const text = '{ "a":1.0 }';
+  await show(page, "resultView", {
+    content: [
+      { type: "audio", mimeType: "audio/wav", data },
+      { type: "text", text },
+    ],
+    _meta: { trace: "t-1" },
+  });
+  await expect(page.locator("audio")).toHaveJSProperty("duration", 0.008);
+  await context.grantPermissions(["clipboard-read", "clipboard-write"]);
+  await click(page, "Copy");
+  await expect.poll(() => page.evaluate(() => navigator.clipboard.readText())).toBe(text);
+  await click(page, "Raw");
+  await expect(page.getByText('"trace": "t-1"')).toBeVisible();
 });
 
 test("SVG and HTML never get a URL of this origin under their own type", async ({ page }) => {

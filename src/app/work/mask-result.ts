@@ -1,13 +1,18 @@
 // A result as it may be stored.
 import { jsonEqual, mapStrings, stringifyJson, tryParseJson } from "../../base/json.ts";
 import type { CallToolResult } from "../../base/protocol.ts";
-import { MASK, maskSecrets } from "../../base/secrets.ts";
+import { looksSecret, MASK, maskSecrets } from "../../base/secrets.ts";
 
 /** A shorter secret would match all over a text. */
 const SHORTEST_SECRET = 4;
 
+/** Judging each distinct key once is many times quicker than masking, and most results have nothing to mask. */
+function hasSecretKey(json: string): boolean {
+  return [...new Set(json.match(/"[^"]*"\s*:/g))].some(looksSecret);
+}
+
 function maskJsonText(text: string): string {
-  const value = /^\s*[[{]/.test(text) ? tryParseJson(text) : undefined;
+  const value = /^\s*[[{]/.test(text) && hasSecretKey(text) ? tryParseJson(text) : undefined;
   const masked = maskSecrets(value);
   return jsonEqual(value, masked) ? text : stringifyJson(masked, 2);
 }
@@ -19,7 +24,6 @@ export function maskResult(result: CallToolResult, sent: unknown[]): CallToolRes
     .filter((secret) => secret.length >= SHORTEST_SECRET)
     .flatMap((secret) => [secret, JSON.stringify(secret).slice(1, -1), encodeURIComponent(secret.toWellFormed())])
     .sort((a, b) => b.length - a.length);
-  return mapStrings(maskSecrets(result) as CallToolResult, (text) =>
-    echoes.reduce((rest, echo) => rest.replaceAll(echo, MASK), maskJsonText(text)),
-  );
+  const masked = hasSecretKey(stringifyJson(result)) ? (maskSecrets(result) as CallToolResult) : result;
+  return mapStrings(masked, (text) => echoes.reduce((rest, echo) => rest.replaceAll(echo, MASK), maskJsonText(text)));
 }

@@ -2,7 +2,7 @@
 import { signal } from "@preact/signals-core";
 import type { DBSchema, IDBPDatabase } from "idb";
 import { BridgeError, messageOf } from "../../base/errors.ts";
-import { canonicalJson, parseJson, stringifyJson, type JsonObject } from "../../base/json.ts";
+import { jsonEqual, parseJson, stringifyJson, type JsonObject } from "../../base/json.ts";
 import { count, formatBytes } from "../../base/text.ts";
 import type { Outcome } from "../../bridge/call.ts";
 import { database } from "../database.ts";
@@ -40,7 +40,7 @@ interface Schema extends DBSchema {
   /** A `KeptCall` as JSON, by its run's id. */
   calls: { key: string; value: string };
   /** A `SavedCall` as JSON. */
-  saved: { key: [server: string, tool: string, name: string]; value: string };
+  saved: { key: [server: string, tool: string, name: string]; value: { json: string; order: number } };
 }
 
 type Db = IDBPDatabase<Schema>;
@@ -134,10 +134,10 @@ export class WorkStore {
     );
   }
 
-  /** In the order of tool, then name. */
+  /** In the order in which they were saved, since one call may prepare for the next. */
   async savedCalls(...of: [server: string, tool?: string]): Promise<SavedCall[]> {
     const all = await this.#read((db) => db.getAll("saved", startingWith(...(of as string[]))));
-    return all?.map((json) => parseJson(json) as SavedCall) ?? [];
+    return all?.sort((a, b) => a.order - b.order).map(({ json }) => parseJson(json) as SavedCall) ?? [];
   }
 
   /**
@@ -147,14 +147,14 @@ export class WorkStore {
   save(server: string, calls: SavedCall[]): Promise<string[] | undefined> {
     return this.#change("Nothing was saved", async (db) => {
       const { store, done } = db.transaction("saved", "readwrite");
+      let order = Date.now() * WORK_LIMITS.savedPerServer;
       const add = async (call: SavedCall): Promise<string> => {
         for (let number = 1; ; number++) {
           const name = number === 1 ? call.name : `${call.name} (${number})`;
           const json = stringifyJson({ ...call, name });
           const present = await store.get([server, call.tool, name]);
-          if (present === undefined) await store.add(json, [server, call.tool, name]);
-          if (present === undefined || canonicalJson(parseJson(present)) === canonicalJson({ ...call, name }))
-            return name;
+          if (present === undefined) await store.add({ json, order: order++ }, [server, call.tool, name]);
+          if (present === undefined || jsonEqual(parseJson(present.json), parseJson(json))) return name;
         }
       };
       const addAll = async (): Promise<string[]> => {
@@ -173,9 +173,11 @@ export class WorkStore {
   }
 
   async replaceSaved(server: string, call: SavedCall): Promise<void> {
-    await this.#change("The saved call could not be changed", (db) =>
-      db.put("saved", stringifyJson(call), [server, call.tool, call.name]),
-    );
+    await this.#change("The saved call could not be changed", async (db) => {
+      const { store, done } = db.transaction("saved", "readwrite");
+      const present = await store.openCursor([server, call.tool, call.name]);
+      await Promise.all([present?.update({ ...present.value, json: stringifyJson(call) }), done]);
+    });
   }
 
   async deleteSaved(server: string, { tool, name }: SavedCall): Promise<void> {

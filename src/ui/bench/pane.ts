@@ -23,7 +23,7 @@ export function paneHead({ name, title, description }: Described, marks: Child, 
         "div",
         { class: "row grow" },
         el("h2", {}, clip(name, 300)),
-        title !== name && el("span", { class: "soft" }, clip(title ?? "", 120)),
+        !!title && title !== name && el("span", { class: "soft" }, clip(title, 120)),
         marks,
       ),
       tools,
@@ -89,6 +89,9 @@ export function runForm(
     { class: "row bench-bar" },
     run,
     progressView(request),
+    el("span", { class: "visually-hidden", role: "status" }, () =>
+      !running() && request.answer.value ? "Answered" : "",
+    ),
     when(state, (shown) =>
       shown === "refused"
         ? [
@@ -122,9 +125,10 @@ export function resultRegion<T>(request: Request<T>, view: (answer: T) => Child,
   const first = request.answer.peek();
   watch(() => {
     if (quiet || request.answer.value === first) return;
-    requestAnimationFrame(
-      () => region.getBoundingClientRect().top > innerHeight * 0.6 && region.scrollIntoView({ block: "nearest" }),
-    );
+    requestAnimationFrame(() => {
+      const { top } = region.getBoundingClientRect();
+      if (top < innerHeight * 0.1 || top > innerHeight * 0.6) region.scrollIntoView({ block: "nearest" });
+    });
   });
   return region;
 }

@@ -1,5 +1,6 @@
 // One request at a time, with its progress and a way to cancel it.
 import { batch, signal, type ReadonlySignal, type Signal } from "@preact/signals-core";
+import { nextTask } from "../../base/async.ts";
 import { messageOf } from "../../base/errors.ts";
 import type { Progress } from "../../base/protocol.ts";
 import { clip, formatBytes, formatDuration } from "../../base/text.ts";
@@ -37,6 +38,8 @@ export function createRequest<T>(): Request<T> {
       signal: own.signal,
       onProgress: (latest) => running === own && (progress.value = latest),
     });
+    // Reading a large answer and showing it each get a task of their own.
+    await nextTask();
     running = undefined;
     batch(() => {
       progress.value = undefined;

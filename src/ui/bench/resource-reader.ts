@@ -46,17 +46,14 @@ function liveUpdates(bench: Bench, request: Request<Reading>, uri: string): Chil
     queueMicrotask(() => void read(bench, request, uri));
   });
   return [
-    el(
-      "div",
-      { class: "row" },
-      checkbox("Subscribe to updates", live, (checked) => (live.value = checked)),
-      el("small", { role: "status" }, () => (live.value ? `${count(updates.value, "update")} so far` : "")),
-    ),
+    checkbox("Subscribe to updates", live, (checked) => (live.value = checked)),
+    el("small", { role: "status" }, () => (live.value ? `${count(updates.value, "update")} so far` : "")),
     errorNotice(error),
   ];
 }
 
-export function readingView(bench: Bench, request: Request<Reading>): Child {
+/** `lead` shares a row with the switch for updates. */
+export function readingView(bench: Bench, request: Request<Reading>, lead: Child): Child {
   const contents = ({ contents: all }: ReadResourceResult): Child =>
     all.length > 0
       ? listView("contents", all, resourceContentsView)
@@ -64,9 +61,14 @@ export function readingView(bench: Bench, request: Request<Reading>): Child {
   const cached = (reply: Reading): Child =>
     "result" in reply && reply.networkMs === undefined && badge("cached", "accent", "Within the server's ttlMs");
   return [
-    when(
-      () => bench.server.connection.info.value?.capabilities.resources?.subscribe && request.answer.value?.uri,
-      (uri) => liveUpdates(bench, request, uri),
+    el(
+      "div",
+      { class: "row" },
+      lead,
+      when(
+        () => bench.server.connection.info.value?.capabilities.resources?.subscribe && request.answer.value?.uri,
+        (uri) => liveUpdates(bench, request, uri),
+      ),
     ),
     resultRegion(request, (reply) => replyView(reply, contents, cached(reply)), true),
   ];
@@ -80,12 +82,7 @@ export function resourceReader(bench: Bench, uri: string): HTMLElement {
   const again = button("Read again", () => read(bench, request, uri), {
     "aria-disabled": () => request.progress.value !== undefined,
   });
-  return el(
-    "div",
-    { class: "stack" },
-    el("div", { class: "row" }, again, progressView(request)),
-    readingView(bench, request),
-  );
+  return el("div", { class: "stack" }, readingView(bench, request, [again, progressView(request)]));
 }
 
 /** For a link in a result, which need not be in the server's list. */

@@ -46,7 +46,7 @@ function templatePane(bench: Bench, template: ResourceTemplate): HTMLElement {
   return benchPane(
     head(template),
     runForm(desk, "Read", send),
-    el("div", { class: "stack" }, address, readingView(bench, desk.request)),
+    el("div", { class: "stack" }, readingView(bench, desk.request, address)),
   );
 }
 

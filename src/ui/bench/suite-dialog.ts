@@ -15,7 +15,7 @@ import { diffView } from "../result/diff-view.ts";
 import type { Context } from "../shell/navigation.ts";
 import { benchFor, following, toolNamed, type Bench } from "./bench.ts";
 import { joinSecrets, savedKey, splitSecrets } from "./kept-secrets.ts";
-import { keyedRows } from "./keyed-rows.ts";
+import { keyedRows } from "../form/keyed-rows.ts";
 import { deleteSavedButton } from "./past-calls.ts";
 import { testCall, type Finding } from "./suite.ts";
 import { comparable, confirmDestructive } from "./tool-calls.ts";
@@ -175,7 +175,7 @@ function suiteView(bench: Bench): Child {
         () => (running.value ? running.value.abort() : testAll()),
         { class: "primary", disabled: none },
       ),
-      el("span", { class: "grow", role: "status" }, () => tally(findings) || imported.value),
+      el("span", { class: "suite-tally", role: "status" }, () => tally(findings) || imported.value),
       button("Export", exportAll, { disabled: none }),
       openFileButton("Import", ".json,application/json", onFile),
     ),

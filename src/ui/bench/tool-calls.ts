@@ -11,6 +11,8 @@ import { confirmAction } from "../kit/dialog.ts";
 import type { Bench } from "./bench.ts";
 import { splitSecrets } from "./kept-secrets.ts";
 
+const KEEP_AFTER_MS = 20;
+
 /** A run, or a saved call, as the pane shows it. */
 export interface Shown extends Partial<Pick<RunSummary, "id" | "outcome" | "networkMs" | "bytes">> {
   /** As it is kept: with no secrets. */
@@ -34,6 +36,15 @@ export async function confirmDestructive(tools: BridgeTool[]): Promise<boolean> 
   return confirmAction(`Run ${clip(names.join(", "), 300)}?`, message, "Run anyway");
 }
 
+function keepable(result: CallToolResult, bytes: number | undefined, secrets: unknown[]): CallToolResult | undefined {
+  try {
+    return (bytes ?? 0) > WORK_LIMITS.itemBytes ? undefined : maskResult(result, secrets);
+  } catch {
+    // JSON in a text may nest too deeply to be searched for secrets.
+    return undefined;
+  }
+}
+
 export async function callAndKeep(
   bench: Bench,
   tool: BridgeTool,
@@ -53,13 +64,13 @@ export async function callAndKeep(
     (kept ??= {
       tool: tool.original.name,
       ...rest,
-      result: (bytes ?? 0) > WORK_LIMITS.itemBytes ? undefined : maskResult(result, values),
+      result: keepable(result, bytes, values),
     });
   if (values.length > 0) bench.secrets.set(id, values);
   const preview = clip(stringifyJson(rest.arguments), 200);
   const run = { id, server: bench.key, tool: tool.original.name, time, outcome, preview, networkMs, bytes };
-  // In a later task, so that the result is painted first.
-  setTimeout(() => void bench.work.addRun(run, call()));
+  // After the result has been painted.
+  setTimeout(() => void bench.work.addRun(run, call()), KEEP_AFTER_MS);
   return { id, outcome, networkMs, bytes, call, result, secrets: values };
 }
 

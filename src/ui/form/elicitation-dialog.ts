@@ -22,11 +22,13 @@ export interface ElicitationOptions {
 type Close = (answer?: ElicitationAnswer) => void;
 
 function actions(close: Close, accept: Child): HTMLElement {
-  return dialogActions(
+  const row = dialogActions(
     button("Cancel", () => close(), { class: "quiet", title: "Close this without deciding" }),
     button("Decline", () => close({ action: "decline" }), { title: "Tell the server no" }),
     accept,
   );
+  row.classList.add("elicitation-actions");
+  return row;
 }
 
 function formQuestion(requestedSchema: unknown, validate: Validate, close: Close): Child {

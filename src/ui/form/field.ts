@@ -20,6 +20,10 @@ const MAX_DEPTH = 12;
 
 const isGroup = ({ kind }: Shape): boolean => kind === "object" || kind === "list" || kind === "checklist";
 
+/** A group whose rows each hold one control, and so need no more width than a single field. */
+const isShort = (shape: Shape): boolean =>
+  shape.kind === "checklist" || (shape.kind === "list" && /^(?:text|number|choice)$/.test(shape.item(0).kind));
+
 export function control(parts: FieldParts): Child {
   const { shape } = parts;
   switch (shape.kind) {
@@ -147,11 +151,12 @@ export function field(form: FormContext, slot: Slot, shape: Shape, lead?: Child)
       () => asJson.value,
       (json) => (json ? jsonEditor(parts) : control(parts)),
     ),
+    el("p", { class: "field-error", id: `${id}-error`, hidden: () => !errors.value }, errors),
   );
   return el(
     "div",
     {
-      class: () => `field ${group() ? "group" : "single"} ${slot.row ? "item" : ""}`,
+      class: () => `field ${group() ? "group" : "single"} ${slot.row ? "item" : isShort(shape) ? "short" : ""}`,
       role: () => (group() ? "group" : undefined),
       "aria-labelledby": () => (group() ? `${id}-label` : undefined),
     },
@@ -167,7 +172,6 @@ export function field(form: FormContext, slot: Slot, shape: Shape, lead?: Child)
     ),
     typeof description === "string" && !slot.row && descriptionView(description, 200, `${id}-hint`),
     body,
-    el("p", { class: "field-error", id: `${id}-error`, hidden: () => !errors.value }, errors),
     el(
       "div",
       { class: "field-tools" },

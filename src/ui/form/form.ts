@@ -59,12 +59,13 @@ export function schemaForm(options: FormOptions): Form {
     below: (slot, input) => options.below?.(slot, input, value),
   };
 
-  async function judge(current: JsonObject): Promise<Verdict> {
-    const result = await validate(schema, current);
-    if (value.peek() === current) verdict.value = result;
-    return result;
-  }
-  watch(() => void judge(value.value));
+  let judging: Promise<Verdict>;
+  watch(() => {
+    const current = value.value;
+    judging = validate(schema, current).then((result) =>
+      value.peek() === current ? (verdict.value = result) : result,
+    );
+  });
 
   function pointAtError(): void {
     const first = element.querySelector<HTMLElement>('[aria-invalid="true"]');
@@ -78,7 +79,7 @@ export function schemaForm(options: FormOptions): Form {
   async function check(): Promise<"ok" | "invalid" | "unparsed"> {
     attempted.value = true;
     const unparsed = isUnparsed();
-    if (!unparsed && (await judge(value.value)).status !== "invalid") return "ok";
+    if (!unparsed && (await judging).status !== "invalid") return "ok";
     pointAtError();
     return unparsed ? "unparsed" : "invalid";
   }

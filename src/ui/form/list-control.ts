@@ -1,6 +1,7 @@
 import { button } from "../kit/controls.ts";
-import { el, swap } from "../kit/dom.ts";
+import { el } from "../kit/dom.ts";
 import { asList } from "./flatten.ts";
+import { keyedRows } from "./keyed-rows.ts";
 import type { ShapeOf } from "./shape.ts";
 import { childSlot, focusControl, type FieldParts } from "./slot.ts";
 import { blankValue } from "./values.ts";
@@ -26,10 +27,13 @@ export function listControl({ form, slot, shape }: FieldParts<ShapeOf<"list">>):
     slot.set([...items(), blankValue(shape.item(items().length))]);
     focusControl(rows.lastElementChild);
   };
-  const rows = swap(
-    () => items().length,
-    (length) => Array.from({ length }, (_, index) => itemField(index)),
+  const rows = el("div", { class: "slot" });
+  keyedRows(
+    rows,
+    () => [...items().keys()],
+    (index) => index,
+    itemField,
   );
   const addButton = button("Add item", add, { class: "small field-add" });
-  return el("div", { class: "fields rows" }, rows, addButton);
+  return el("div", { class: "field-list field-rows" }, rows, addButton);
 }

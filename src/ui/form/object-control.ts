@@ -3,8 +3,9 @@ import { batch, computed, signal, type Signal } from "@preact/signals-core";
 import { jsonEqual, valueAt, withValueAt } from "../../base/json.ts";
 import { count } from "../../base/text.ts";
 import { button, fold } from "../kit/controls.ts";
-import { el, swap, watch, type Child } from "../kit/dom.ts";
+import { el, watch, type Child } from "../kit/dom.ts";
 import { asRecord } from "./flatten.ts";
+import { keyedRows } from "./keyed-rows.ts";
 import type { ShapeOf } from "./shape.ts";
 import { childSlot, focusControl, isWithin, nameOf, type FieldParts } from "./slot.ts";
 import { blankValue, starterObject, withRenamedKey } from "./values.ts";
@@ -37,7 +38,7 @@ function propertyFields(parts: Parts, names: string[]): Child {
 /** Fields that are built when opened. They open by themselves to show a value or an error. */
 function foldedFields(parts: Parts, summary: string, names: string[], content: () => Child): HTMLElement {
   const { form, slot } = parts;
-  const details = fold(summary, () => el("div", { class: "fields" }, content()));
+  const details = fold(summary, () => el("div", { class: "field-list" }, content()));
   const wanted = computed(
     () =>
       names.some((name) => valueAt(slot.value.value, [name]) !== undefined) ||
@@ -112,13 +113,16 @@ function entryRows(parts: Parts): HTMLElement {
     if (valueAt(slot.value.peek(), [""]) === undefined) setProperty(parts, "", blankValue(shape.rest()));
     focusControl(rows.children[keys.value.findIndex((key) => key.value === "")]);
   };
-  const rows = swap(
+  const rows = el("div", { class: "slot" });
+  keyedRows(
+    rows,
     () => keys.value,
-    (all) => all.map((key) => entryRow(parts, key)),
+    (key) => key,
+    (key) => entryRow(parts, key),
   );
   return el(
     "div",
-    { class: "fields rows" },
+    { class: "field-list field-rows" },
     rows,
     shape.open && button("Add entry", add, { class: "small field-add" }),
   );
@@ -132,5 +136,5 @@ export function objectControl(parts: Parts): HTMLElement {
   const declared = waits
     ? foldedFields(parts, count(names.length, "field"), names, () => declaredFields(parts))
     : declaredFields(parts);
-  return el("div", { class: "fields" }, declared, entryRows(parts));
+  return el("div", { class: "field-list" }, declared, entryRows(parts));
 }

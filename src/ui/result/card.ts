@@ -3,7 +3,7 @@ import { signal } from "@preact/signals-core";
 import { isRecord, stringifyJson, tryParseJson } from "../../base/json.ts";
 import { count } from "../../base/text.ts";
 import { button, notice, segmented } from "../kit/controls.ts";
-import { el, swap, type Child } from "../kit/dom.ts";
+import { el, swap, watch, type Child } from "../kit/dom.ts";
 import { lazy, lazyView } from "../kit/lazy.ts";
 import { copyButton, download } from "../kit/transfer.ts";
 import { jsonTree } from "./json-tree.ts";
@@ -16,6 +16,11 @@ const PARSE_AT_ONCE_LENGTH = { json: 1_000_000, markdown: 20_000 };
 
 const markdown = lazy(() => import("./markdown.ts"));
 
+const VIEW_ORDER = ["Image", "Markdown", "Tree", "Table", "Text"];
+
+/** Someone who switches to the table wants it again after the next run. */
+const lastChosen = new Map<string, string>();
+
 export interface Card {
   title: Child;
   /** The first is shown at first. Each is built when it is chosen. */
@@ -26,7 +31,8 @@ export interface Card {
 
 export function card({ title, views, copy, file }: Card): HTMLElement {
   const names = Object.keys(views);
-  const current = signal(names[0]!);
+  const current = signal(lastChosen.get(names.join()) ?? names[0]!);
+  watch(() => void lastChosen.set(names.join(), current.value));
   // Under its own type, a server's HTML or SVG could be opened as a document of this origin.
   const save = (): void => download(file!.name, new Blob([file!.content()], { type: "application/octet-stream" }));
   return el(
@@ -36,7 +42,12 @@ export function card({ title, views, copy, file }: Card): HTMLElement {
       "div",
       { class: "row result-card-head" },
       el("small", { class: "grow ellipsis" }, title),
-      names.length > 1 && segmented("View", names.toSorted().reverse(), current),
+      names.length > 1 &&
+        segmented(
+          "View",
+          VIEW_ORDER.filter((name) => name in views),
+          current,
+        ),
       copy && copyButton("Copy", copy),
       file && button("Download", save, { class: "small" }),
     ),

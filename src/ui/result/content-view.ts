@@ -6,7 +6,7 @@ import { button, notice } from "../kit/controls.ts";
 import { el, type Child } from "../kit/dom.ts";
 import { card, jsonCard, textCard } from "./card.ts";
 import { bytesCard, textResourceCard } from "./media.ts";
-import { paged } from "./parts.ts";
+import { gradually, paged } from "./parts.ts";
 
 export interface ContentOptions {
   /** Reads a linked resource from the server that sent the link. */
@@ -81,5 +81,5 @@ export function contentBlockView(block: unknown, options: ContentOptions = {}): 
 /** What should be a list of blocks, messages or contents under the property `name`. */
 export function listView(name: string, list: unknown, view: (item: unknown) => Child): Child {
   if (!Array.isArray(list)) return malformed(`"${name}" should be an array.`, list);
-  return paged(list, BLOCKS_PER_PAGE, (page) => page.map((item) => view(item)));
+  return paged(list, BLOCKS_PER_PAGE, (page) => gradually(page, view));
 }

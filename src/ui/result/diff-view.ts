@@ -1,4 +1,4 @@
-import { canonicalJson } from "../../base/json.ts";
+import { jsonEqual } from "../../base/json.ts";
 import { count } from "../../base/text.ts";
 import { badge } from "../kit/controls.ts";
 import { el } from "../kit/dom.ts";
@@ -35,7 +35,7 @@ export function diffView(before: unknown, after: unknown): HTMLElement {
   const total = (kind: Run["kind"]): number =>
     runs.reduce((sum, run) => sum + (run.kind === kind ? run.lines.length : 0), 0);
   if (runs.every((run) => run.kind === "same")) {
-    const equal = canonicalJson(before) === canonicalJson(after);
+    const equal = jsonEqual(before, after);
     return el(
       "p",
       { class: "soft" },

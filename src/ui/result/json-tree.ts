@@ -9,9 +9,11 @@ import { paged, searchField } from "./parts.ts";
 import { textView } from "./text-view.ts";
 
 const RANGE = 100;
+const MOST_RANGES = 20;
+const FIRST_ROWS = 20;
 const INLINE_TEXT_LENGTH = 400;
 /** Branches start open, from the top down, until about this many rows show. */
-const OPEN_ROWS = 150;
+const OPEN_ROWS = 120;
 const OPEN_DEPTH = 8;
 const SEARCHABLE_ROWS = 8;
 
@@ -22,7 +24,7 @@ const isBranch = (value: unknown): value is Branch => typeof value === "object" 
 /** Listing a huge object's keys is slow enough to do only once. */
 const knownKeys = new WeakMap<Branch, string[]>();
 
-function keysOf(branch: Branch): string[] | undefined {
+export function keysOf(branch: Branch): string[] | undefined {
   if (Array.isArray(branch)) return undefined;
   if (!knownKeys.has(branch)) knownKeys.set(branch, Object.keys(branch));
   return knownKeys.get(branch);
@@ -54,7 +56,7 @@ function planOpening(root: unknown): { open: Set<unknown>; rows: number } {
   const queue = isBranch(root) ? [{ branch: root, depth: 0 }] : [];
   let rows = 0;
   for (const { branch, depth } of queue) {
-    const size = Math.min(sizeOf(branch), RANGE);
+    const size = sizeOf(branch) > RANGE ? FIRST_ROWS + MOST_RANGES : sizeOf(branch);
     if (depth > OPEN_DEPTH || rows + size > OPEN_ROWS) return { open, rows: OPEN_ROWS };
     rows += size;
     open.add(branch);
@@ -68,12 +70,20 @@ function planOpening(root: unknown): { open: Set<unknown>; rows: number } {
 function rangeRows(branch: Branch, from: number, to: number, open: Set<unknown>): Child {
   if (to - from <= RANGE) return entriesOf(branch, from, to).map(([key, value]) => row(key, value, open));
   let step = RANGE;
-  while (step * RANGE < to - from) step *= RANGE;
-  return Array.from({ length: Math.ceil((to - from) / step) }, (_, index) => {
-    const start = from + index * step;
-    const end = Math.min(start + step, to);
-    return fold(`${start} … ${end - 1}`, () => rangeRows(branch, start, end, open), index === 0 && open.has(branch));
+  while (step * MOST_RANGES < to - from) step *= 10;
+  const starts = [from];
+  for (let start = from - (from % step) + step; start < to; start += step) starts.push(start);
+  return starts.map((start, index) => {
+    const end = starts[index + 1] ?? to;
+    return fold(`${start} … ${end - 1}`, () => rangeRows(branch, start, end, open));
   });
+}
+
+/** A long branch shows its first rows, and the rest in ranges. */
+function branchRows(branch: Branch, open: Set<unknown>): Child {
+  const size = sizeOf(branch);
+  const head = size > RANGE ? FIRST_ROWS : size;
+  return [rangeRows(branch, 0, head, open), rangeRows(branch, head, size, open)];
 }
 
 function row(key: string, value: unknown, open: Set<unknown>): HTMLElement {
@@ -81,7 +91,7 @@ function row(key: string, value: unknown, open: Set<unknown>): HTMLElement {
   if (isBranch(value) && sizeOf(value) > 0) {
     const size = el("span", { class: "json-size" }, count(sizeOf(value), Array.isArray(value) ? "item" : "key"));
     const summary = [label, size, el("span", { class: "json-preview" }, ` ${previewJson(value)}`)];
-    return fold(summary, () => rangeRows(value, 0, sizeOf(value), open), open.has(value));
+    return fold(summary, () => branchRows(value, open), open.has(value));
   }
   if (typeof value === "string" && value.length > INLINE_TEXT_LENGTH) {
     const size = el("span", { class: "json-size" }, count(value.length, "character"));
@@ -102,7 +112,7 @@ export function jsonTree(value: unknown): HTMLElement {
     el("div", { class: "result-scroll json-tree mono", tabindex: 0 }, content);
   if (typeof value === "string" && value.length > INLINE_TEXT_LENGTH) return textView(value);
   if (!isBranch(value) || sizeOf(value) === 0) return scroller(leaf(value));
-  const tree = scroller(rangeRows(value, 0, sizeOf(value), open));
+  const tree = scroller(branchRows(value, open));
   if (rows < SEARCHABLE_ROWS) return tree;
 
   const query = signal("");

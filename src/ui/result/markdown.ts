@@ -10,9 +10,18 @@ const ALLOWED_TAGS =
 
 const escapeHtml = (text: string): string => text.replace(/[&<>"]/g, (character) => `&#${character.charCodeAt(0)};`);
 
+/** A run of unclosed `*` or `_` takes quadratic time, so parsing has a deadline. */
+const PARSE_MS = 200;
+let deadline = 0;
+
+function keepDeadline(): false {
+  if (performance.now() > deadline) throw new Error("Parsing took too long.");
+  return false;
+}
+
 const parser = new Marked({
   // HTML is shown as the text that it is: `List<string>` must not lose its second word.
-  tokenizer: { html: () => undefined, tag: () => undefined },
+  tokenizer: { html: () => undefined, tag: () => undefined, emStrong: keepDeadline, space: keepDeadline },
   renderer: {
     image: ({ href, text }) => `<a href="${escapeHtml(href)}">${escapeHtml(`Image: ${text || href}`)}</a>`,
     checkbox: ({ checked }) => (checked ? "☑ " : "☐ "),
@@ -41,11 +50,12 @@ function sanitise(html: string): DocumentFragment {
   return fragment;
 }
 
-/** Markdown as safe elements. Text that is too long or too deeply nested to parse shows as it is. */
+/** Markdown as safe elements. Text that is too long, too slow or too deeply nested to parse shows as it is. */
 export function renderMarkdown(text: string): Node {
   const plain = (): Node => el("div", { class: "markdown plain" }, text);
   if (text.length > MAX_MARKDOWN_LENGTH) return plain();
   try {
+    deadline = performance.now() + PARSE_MS;
     return el("div", { class: "markdown" }, sanitise(parser.parse(text, { async: false })));
   } catch {
     return plain();

@@ -1,7 +1,10 @@
 // Small pieces that the views of a result share.
 import { signal, type Signal } from "@preact/signals-core";
 import { button, textInput } from "../kit/controls.ts";
-import { el, swap, type Child, type Props } from "../kit/dom.ts";
+import { el, onCleanup, scoped, swap, type Child, type Props } from "../kit/dom.ts";
+
+/** Laying out what was built takes several times as long again. */
+const BUILD_MS = 4;
 
 export function searchField(label: string, query: Signal<string>, props: Props<HTMLInputElement> = {}): HTMLElement {
   return textInput(query, {
@@ -38,4 +41,26 @@ export function paged<T>(items: readonly T[], size: number, render: (page: T[], 
       step("Last", () => last),
     ),
   ];
+}
+
+/** Builds views for as long as a frame allows, and the rest in the frames that follow. */
+export function gradually<T>(items: T[], view: (item: T) => Child): HTMLElement {
+  const slot = el("div", { class: "slot" });
+  const disposers: (() => void)[] = [];
+  let frame = 0;
+  function step(): void {
+    const end = performance.now() + BUILD_MS;
+    while (disposers.length < items.length && performance.now() < end) {
+      const [element, dispose] = scoped(() => el("div", { class: "slot" }, view(items[disposers.length]!)));
+      slot.append(element);
+      disposers.push(dispose);
+    }
+    if (disposers.length < items.length) frame = requestAnimationFrame(step);
+  }
+  step();
+  onCleanup(() => {
+    cancelAnimationFrame(frame);
+    for (const dispose of disposers) dispose();
+  });
+  return slot;
 }

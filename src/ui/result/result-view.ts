@@ -1,6 +1,6 @@
 import { signal } from "@preact/signals-core";
 import { nextTask } from "../../base/async.ts";
-import { canonicalJson, isRecord, stringifyJson, tryParseJson, type JsonObject } from "../../base/json.ts";
+import { isRecord, jsonEqual, stringifyJson, tryParseJson, type JsonObject } from "../../base/json.ts";
 import type { CallToolResult } from "../../base/protocol.ts";
 import { clip, count } from "../../base/text.ts";
 import { describeIssue, type Validate, type Verdict } from "../../schema/verdict.ts";
@@ -76,7 +76,7 @@ function repeatsAsText(content: unknown, structured: unknown): boolean {
   const text: unknown = Array.isArray(content) && content.length === 1 && isRecord(content[0]) && content[0].text;
   if (typeof text !== "string" || text.length > COMPARED_LENGTH) return false;
   const parsed = tryParseJson(text);
-  return parsed !== undefined && canonicalJson(parsed) === canonicalJson(structured);
+  return parsed !== undefined && jsonEqual(parsed, structured);
 }
 
 function formattedView(result: unknown, options: ResultOptions): Child {

@@ -4,12 +4,13 @@ import { isRecord, stringifyJson, valueAt, type JsonObject } from "../../base/js
 import { clip, count } from "../../base/text.ts";
 import { button } from "../kit/controls.ts";
 import { el, swap } from "../kit/dom.ts";
-import { previewJson } from "./json-tree.ts";
+import { keysOf, previewJson } from "./json-tree.ts";
 import { paged, searchField } from "./parts.ts";
 import { queryPattern } from "./text-kinds.ts";
 
 const PAGE_ROWS = 50;
 const MAX_COLUMNS = 30;
+const SEARCHED_KEYS = 100;
 const CELL_LENGTH = 200;
 
 export interface Records {
@@ -26,7 +27,7 @@ export function findRecords(value: unknown): Records | undefined {
   if (areRecords(value)) return { rows: value };
   let found: Records | undefined;
   if (!isRecord(value)) return found;
-  for (const key in value) {
+  for (const key of keysOf(value)!.slice(0, SEARCHED_KEYS)) {
     const rows = value[key];
     if (areRecords(rows) && rows.length > (found?.rows.length ?? 0)) found = { key, rows };
   }

@@ -4,10 +4,10 @@ import { onCleanup, scoped, watch } from "../kit/dom.ts";
 export function keyedRows<T>(
   list: HTMLElement,
   items: () => readonly T[],
-  key: (item: T) => string,
+  key: (item: T) => unknown,
   row: (item: T) => HTMLElement,
 ): void {
-  const rows = new Map<string, [element: HTMLElement, dispose: () => void]>();
+  const rows = new Map<unknown, [element: HTMLElement, dispose: () => void]>();
   watch(() => {
     const wanted = new Map(items().map((item) => [key(item), item]));
     for (const [id, [element, dispose]] of rows) {
