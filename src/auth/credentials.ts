@@ -34,8 +34,9 @@ export function headersFor({ bearer, apiKey, basic, headers }: Credentials): Rec
   );
 }
 
-/** Headers that choose an account or a mode. Masking their values would spoil results that mention them. */
-const SELECTOR = /(?:id|version|region|org\w*|project|tenant|workspace|toolsets|language|agent|url)$/;
+/** Headers that choose a format, an account or a mode. Masking their values would spoil results that mention them. */
+const SELECTOR =
+  /^(?!.*(?:auth|key|secret|session|token)).*(?:accept|type|encoding|language|agent|origin|url|id|version|region|org\w*|project|tenant|workspace|toolsets|mode|env\w*)$/;
 /** A shorter value would be found in ordinary text. */
 const MIN_SECRET_LENGTH = 6;
 

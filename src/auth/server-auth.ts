@@ -79,7 +79,8 @@ export function createServerAuth(options: ServerAuthOptions): ServerAuth {
     if (renewal) await abortable(Promise.allSettled([renewal]), init.signal ?? undefined);
     const sent = secrets.peek();
     let response = await send(target, init);
-    if (!response.ok && response.status < 404) {
+    // Status 0 is a redirect that was not followed. A 400 is how old servers answer the probe, and must load nothing.
+    if (!response.ok && response.status < 404 && response.status !== 400) {
       response = await (await load()).recover({ target, init, sent, renewal }, response);
     }
     if (response.ok) {

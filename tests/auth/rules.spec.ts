@@ -103,3 +103,13 @@ test("a public server's challenge and metadata cannot send the page to a local a
   await expect(discover(session, new AbortController().signal)).rejects.toThrow("is a local address");
   expect(asked).toEqual(["https://a.example/.well-known/oauth-protected-resource/mcp"]);
 });
+
+test("a header is a secret unless it only selects something", () => {
+  const headers = {
+    "Content-Type": "application/json",
+    "X-Tenant-Id": "tenant-1",
+    "X-Session-Id": "session-1",
+    "X-Odd": "unknown",
+  };
+  expect(new Set(secretsIn({ credentials: { headers } }))).toEqual(new Set(["session-1", "unknown"]));
+});
