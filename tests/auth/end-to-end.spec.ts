@@ -3,6 +3,7 @@ import { textOf } from "../support/agent.ts";
 import { expect, expectAccessible, openApp, test } from "../support/app.ts";
 import { CORS, sendJson, text, tool } from "../support/mock-server.ts";
 import { guardedServer } from "./oidc.ts";
+import { startProvider } from "./provider.ts";
 
 test("signs in at a real OpenID provider, refreshes, steps up for an agent's call, and signs out", async ({
   page,
@@ -89,4 +90,21 @@ test("a key's header that CORS does not allow is named in the fix", async ({ app
   await page.getByLabel("API key", { exact: true }).fill("key-0123456789");
   await app.button("Save credentials").click();
   await expect(page.getByText(/Access-Control-Allow-Headers: .*, x-api-key/)).toBeVisible();
+});
+
+test("a 401 without CORS headers leads to sign-in, and then to the tools", async ({ app, page, mock, own }) => {
+  const provider = await own(startProvider());
+  const server = await mock({
+    intercept({ request, response }) {
+      if (request.url.startsWith("/.well-known/"))
+        return sendJson(response, { authorization_servers: [provider.issuer] });
+      if (request.method === "OPTIONS" || provider.access.has(request.headers.authorization?.split(" ")[1]))
+        return false;
+      response.removeHeader("access-control-allow-origin");
+      return response.writeHead(401).end();
+    },
+  });
+  await app.submit(server.url);
+  await app.button("Sign in").click();
+  await expect(page.getByRole("option", { name: "read" })).toBeVisible();
 });

@@ -5,7 +5,7 @@ import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { textOf } from "../support/agent.ts";
 import { expect, openApp, test } from "../support/app.ts";
-import { listen } from "../support/http.ts";
+import { freePort, listen } from "../support/http.ts";
 import { CORS, tool } from "../support/mock-server.ts";
 import { startProvider } from "../auth/provider.ts";
 import { isRunning, pidsIn, STDIO_SERVER } from "./processes.ts";
@@ -120,4 +120,16 @@ test("help, the version and mistakes have their exit codes", async ({ own }, { o
     });
     expect([status, code === 0 ? stdout : stderr], args.join(" ")).toEqual([code, expect.stringMatching(says)]);
   }
+});
+
+test("an open tab, and its grant, carry on after the launcher restarts", async ({ page, context, own }) => {
+  const args = ["--port", String(await freePort()), "--", process.execPath, STDIO_SERVER, "modern"];
+  const first = await own(gangway(...args));
+  const app = await openApp(page, first.url);
+  await app.callAnd("Always allow", "stdio__echo", { text: "before" });
+  await first.close();
+  await app.sees("stdio__echo", false);
+  await (await context.newPage()).goto((await own(gangway(...args))).url);
+  await app.sees("stdio__echo");
+  expect(textOf(await app.agent.call("stdio__echo", { text: "after" }))).toBe("after");
 });

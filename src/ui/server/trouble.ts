@@ -72,7 +72,7 @@ export function troubleView(context: Context, server: RemoteServer): HTMLElement
       needed
         ? authPanel(server.auth)
         : when(
-            () => error.value !== undefined,
+            () => error.value !== undefined && !server.options.stdio,
             () => fold("Credentials", () => authPanel(server.auth)),
           ),
     ),
