@@ -151,9 +151,16 @@ test("the JSON editor reads back what it shows, secrets included", () => {
 });
 
 test("secrets are found by name, by schema, and in name-value pairs", () => {
-  const shape = readSchema({ properties: { pin: { type: "string", writeOnly: true }, token: { enum: ["ETH"] } } });
+  const shape = readSchema({
+    properties: {
+      pin: { type: "string", writeOnly: true },
+      token: { enum: ["ETH"] },
+      value: { description: "The value to set for the secret." },
+    },
+  });
   const value = {
     pin: "1",
+    value: "z",
     token: "ETH",
     max_tokens: 5,
     db: { password: "x" },

@@ -4,7 +4,14 @@ import { looksSecret, MASK } from "../../base/secrets.ts";
 import { childShape, type Shape } from "./shape.ts";
 import { fits, shapeFor } from "./values.ts";
 
-export const markedSecret = ({ schema }: Shape): boolean => schema.format === "password" || schema.writeOnly === true;
+/** A tool that stores a secret often calls it just `value`, and says the rest in the description. */
+const SECRET_VALUE = /^(?:the )?(?:value\b[^.]{0,30}\b(?:secret|password)|(?:secret|password)(?:'s)? value)\b/i;
+
+export function markedSecret({ schema: { format, writeOnly, description } }: Shape): boolean {
+  return (
+    format === "password" || writeOnly === true || (typeof description === "string" && SECRET_VALUE.test(description))
+  );
+}
 
 /**
  * A copy of the value with each secret replaced. Where `replace` gives `undefined`, the secret is left out.
