@@ -96,6 +96,8 @@ export class RemoteServer implements ToolSource {
     });
     this.connection = new Connection({
       open: (hooks) => this.#open(hooks),
+      // Each try at a stdio server starts a program, so one that fails waits for the person.
+      wasReached: () => !stdio && (remembered ?? this.connection.info.peek()) !== undefined,
       // Over https, servers speak HTTP/2 as a rule, where streams share one connection.
       rationedOrigin: () =>
         url.startsWith("http:") && !options.fetch && !this.relayed.peek() ? new URL(url).origin : undefined,

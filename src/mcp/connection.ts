@@ -1,7 +1,7 @@
 // A server over time: connecting, recovering a lost session, and a status that stays true.
 import { batch, signal } from "@preact/signals-core";
 import { abortable, sleep } from "../base/async.ts";
-import { BridgeError, hasCode, toBridgeError } from "../base/errors.ts";
+import { BridgeError, hasCode, toBridgeError, type ErrorCode } from "../base/errors.ts";
 import { ExpiringCache } from "../base/expiring-cache.ts";
 import type { JsonObject } from "../base/json.ts";
 import type { LoggingLevel, ReadResourceResult } from "../base/protocol.ts";
@@ -20,6 +20,7 @@ const CATCH_UP_MS = 1500;
 /** With no stream of changes, lists whose `ttlMs` has run out are fetched again at most this often. */
 const POLL_MS = 300_000;
 const SIGN_INS_PER_REQUEST = 3;
+const PASSING_FAULTS: ErrorCode[] = ["unreachable", "network", "timeout", "http", "stream-cut", "session-lost"];
 
 export type ConnectionState =
   | { status: "connecting" }
@@ -45,6 +46,8 @@ export interface ConnectionOptions {
   open: (hooks: SessionHooks) => Promise<Session>;
   /** The origin whose HTTP/1.1 connections the streams must share, if any. */
   rationedOrigin?: () => string | undefined;
+  /** Whether it has worked before, on this visit or another. */
+  wasReached?: () => boolean;
   elicit?: Elicit;
   /** Asks the person to sign in, and says whether they did. */
   askSignIn?: (signal?: AbortSignal) => Promise<boolean>;
@@ -235,7 +238,7 @@ export class Connection {
     });
   }
 
-  /** `retries` is undefined for a server that has not been reached, which is not retried unasked. */
+  /** `retries` is undefined unless a live connection was lost. A server that was never reached is not retried unasked. */
   #open(retries: number | undefined): Promise<void> {
     this.#leaveSession();
     const { signal } = (this.#attempt = new AbortController());
@@ -243,11 +246,12 @@ export class Connection {
       if (signal.aborted) return;
       const error = toBridgeError(caught);
       if (error.code === "needs-sign-in") return this.#settle({ status: "needs-sign-in", error }, this.live.peek());
-      if (retries === undefined || error.code === "sign-in-failed")
-        return this.#settle({ status: "failed", error }, false);
+      const mayPass =
+        retries !== undefined || (this.#options.wasReached?.() === true && PASSING_FAULTS.includes(error.code));
+      if (!mayPass || error.code === "sign-in-failed") return this.#settle({ status: "failed", error }, false);
       this.#settle({ status: "reconnecting", error }, false);
-      sleep(backoffMs(retries), signal).then(
-        () => this.#open(retries + 1),
+      sleep(backoffMs(retries ?? 0), signal).then(
+        () => this.#open((retries ?? 0) + 1),
         () => {},
       );
     }));

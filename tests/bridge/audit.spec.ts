@@ -1,8 +1,9 @@
+import { randomBytes } from "node:crypto";
 import { text as readBody } from "node:stream/consumers";
 import { textOf } from "../support/agent.ts";
 import { expect, expectAccessible, openApp, test } from "../support/app.ts";
 import { listen } from "../support/http.ts";
-import { CORS, tool } from "../support/mock-server.ts";
+import { CORS, text, tool } from "../support/mock-server.ts";
 
 const parseLines = (text: string) =>
   text
@@ -80,21 +81,48 @@ test("a write that was under way when its tab crashed shows as outcome unknown",
   await expect(next.page.getByRole("listbox", { name: "Calls" })).toContainText(/"n":1.*outcome unknown/);
 });
 
-test("a write whose record cannot be stored does not go, and the person is told", async ({ app, mock, page }) => {
+test("once storage is full, a write does not go, and the person is told", async ({ app, mock, page, site }) => {
   const server = await mock();
+  await app.agent.cdp.send("Storage.overrideQuotaForOrigin", { origin: site.origin, quotaSize: 600_000 });
   await app.connect(server.url);
   await app.allowAll();
-  await page.evaluate(() => {
-    IDBObjectStore.prototype.put = () => {
-      throw new DOMException("The disk is full.", "QuotaExceededError");
-    };
+  let written = 0;
+  let result;
+  while (
+    written < 90 &&
+    !(result = await app.agent.call("mock__write", { noise: randomBytes(15_000).toString("hex") })).isError
+  )
+    written++;
+  expect(textOf(result)).toContain("was not sent, because its audit record could not be stored");
+  await expect(page.getByRole("alert").filter({ hasText: "was not sent" })).toBeVisible();
+  expect(server.calls()).toHaveLength(written);
+  expect((await app.agent.call("mock__read")).isError).toBeUndefined();
+});
+
+test("a secret is kept out of the log however it is named, echoed or returned", async ({ app, mock }) => {
+  const inputSchema = {
+    type: "object",
+    properties: { pin: { $ref: "#/$defs/pin" } },
+    $defs: { pin: { writeOnly: true } },
+  };
+  const run = (args) =>
+    text({
+      said: `You sent ${Object.values(args)
+        .map((value) => JSON.stringify(value))
+        .join()}`,
+      access_token: "hunter-4",
+    });
+  await app.connect((await mock({ tools: [tool("login", { inputSchema, run })] })).url);
+  const result = await app.callAnd("Allow once", "mock__login", {
+    user: "plain",
+    password: "hunter-1",
+    pin: "hunter-2",
+    env: [{ name: "API_KEY", value: "hunter-3" }],
   });
-  expect(textOf(await app.agent.call("mock__write"))).toContain(
-    "was not sent, because its audit record could not be stored",
-  );
-  await expect(page.getByRole("alert").first()).toContainText("The disk is full");
-  await app.agent.call("mock__read");
-  expect(server.calls().map(({ name }) => name)).toEqual(["read"]);
+  expect(textOf(result).match(/hunter/g)).toHaveLength(4);
+  await app.tab("Activity");
+  const log = await app.download("Export JSONL");
+  expect([log.match(/hunter/g), log.match(/plain/g).length]).toEqual([null, 2]);
 });
 
 test("two tabs and a reload lose no record", async ({ app, mock, context, site, page }) => {

@@ -2,6 +2,7 @@ import { textOf } from "../support/agent.ts";
 import { expect, test } from "../support/app.ts";
 import { openStream, readTool, sendJson, sseEvent, text, tool } from "../support/mock-server.ts";
 import { everythingServer } from "../support/real-servers.ts";
+import { roundTripsToTools } from "../support/round-trips.ts";
 
 const never = () => new Promise(() => {});
 
@@ -227,4 +228,22 @@ test("a tool that is withdrawn while it runs still gives its result", async ({ a
   finish(text("done"));
   expect(textOf(await reply)).toBe("done");
   await app.sees("mock__slow", false);
+});
+
+test("a first visit reaches the tools in 2 round trips on a 2026 server, and in at most 6 on a 2025 one", async ({
+  page,
+  site,
+}) => {
+  expect(await roundTripsToTools(page, site.url, "stateless")).toBe(2);
+  expect(await roundTripsToTools(page, site.url, "session")).toBeLessThanOrEqual(6);
+});
+
+test("a saved server that is down when the page loads connects when it is back", async ({ app, mock, page }) => {
+  const server = await mock();
+  await app.connect(server.url);
+  await server.close();
+  await page.reload();
+  await expect(page.getByRole("alert")).toContainText("Nothing answered");
+  await server.start();
+  await app.sees("mock__read");
 });

@@ -64,6 +64,8 @@ export async function mockServer(options: MockOptions = {}) {
   const { era = "stateless", name = "mock", cors = CORS, capabilities = { tools: { listChanged: true } } } = options;
   const streams = new Set<ServerResponse>();
   const sessions = new Set<string>();
+  /** For HTTP+SSE: each session's stream, by where it posts. */
+  const endpoints = new Map<string, ServerResponse>();
   const received: (Exchange["message"] & { http: string; headers: IncomingMessage["headers"]; body: string })[] = [];
   const state = { tools: options.tools ?? [readTool("read"), tool("write")], intercept: options.intercept };
   const serverInfo = { name, version: "1.0.0" };
@@ -112,8 +114,13 @@ export async function mockServer(options: MockOptions = {}) {
     const session = request.headers["mcp-session-id"] as string;
     if (request.url.split("?")[0] !== (era === "sse" && request.method === "POST" ? "/messages" : "/mcp"))
       return response.writeHead(404).end("Not found");
-    if (era === "sse" && request.method === "GET")
-      return (hold(response), response.write("event: endpoint\ndata: /messages\n\n"));
+    if (era === "sse" && request.method === "GET") {
+      const endpoint = `/messages?sessionId=${randomUUID()}`;
+      endpoints.set(endpoint, response);
+      return (hold(response), response.write(`event: endpoint\ndata: ${endpoint}\n\n`));
+    }
+    if (era === "sse" && endpoints.get(request.url)?.destroyed !== false)
+      return response.writeHead(404).end("No such session");
     if (era === "session" && message.method === "initialize") {
       response.setHeader("mcp-session-id", [...sessions.add(randomUUID())].at(-1));
     } else if (era === "session" && !sessions.has(session)) {
@@ -149,7 +156,7 @@ export async function mockServer(options: MockOptions = {}) {
     if (message.id === undefined || !message.method || era === "sse") response.writeHead(202).end();
     if (message.id === undefined || !message.method) return;
     const reply = await answer(exchange);
-    if (era === "sse") for (const stream of streams) stream.write(sseEvent(reply));
+    if (era === "sse") endpoints.get(request.url).write(sseEvent(reply));
     else if (response.headersSent) response.end(sseEvent(reply));
     else sendJson(response, reply);
   }

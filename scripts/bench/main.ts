@@ -1,0 +1,46 @@
+// `npm run bench`. docs/performance.md gives the method.
+import { cpus } from "node:os";
+import { parseArgs } from "node:util";
+import { chromium } from "@playwright/test";
+import { launchOptions } from "../../tests/support/browser.ts";
+import { benchCalls } from "./calls.ts";
+import { benchFeatures } from "./features.ts";
+import { benchPage } from "./page.ts";
+import { table } from "./report.ts";
+
+const { values, positionals } = parseArgs({
+  allowPositionals: true,
+  options: {
+    rounds: { type: "string", default: "5" },
+    inspector: { type: "string" },
+    "inspector-node": { type: "string", default: process.execPath },
+    "devtools-mcp": { type: "string" },
+  },
+});
+const rounds = Number(values.rounds);
+const browser = await chromium.launch(launchOptions());
+
+const PARTS = {
+  page: async () =>
+    table(
+      await benchPage(browser, { rounds, inspector: values.inspector, inspectorNode: values["inspector-node"] }),
+      "Inspector",
+    ),
+  calls: async () => table(await benchCalls(browser, rounds)),
+  features: async () => table(await benchFeatures(browser, rounds)),
+};
+
+try {
+  const unknown = positionals.find((part) => !(part in PARTS));
+  if (unknown || !(rounds >= 1))
+    throw new Error(
+      `Usage: npm run bench -- [${Object.keys(PARTS).join("|")}…] [--rounds N] [--inspector DIR] [--inspector-node FILE] [--devtools-mcp DIR]`,
+    );
+  console.log(
+    `${cpus().length} cores of ${cpus()[0].model}, Node ${process.version}, Chromium ${browser.version()}, medians of ${rounds} rounds`,
+  );
+  for (const part of positionals.length > 0 ? positionals : Object.keys(PARTS))
+    console.log(`\n## ${part}\n\n${await PARTS[part]()}`);
+} finally {
+  await browser.close();
+}

@@ -1,0 +1,227 @@
+// Agents' calls over five servers that misbehave, by a seeded plan. `npm run soak` makes 10,000 of them.
+import { setTimeout } from "node:timers/promises";
+import fc from "fast-check";
+import { heapMb } from "../../scripts/bench/stopwatch.ts";
+import { startProvider } from "../auth/provider.ts";
+import { expect, openApp, test } from "../support/app.ts";
+import { openStream, readTool, text, tool } from "../support/mock-server.ts";
+
+const CALLS = process.env.npm_lifecycle_event === "soak" ? 10_000 : 600;
+const SEED = Number(process.env.SEED ?? 1);
+const AT_ONCE = 20;
+const API_KEY = "soak-key-5b1f0c77";
+
+const weighted = <T>(weights: Record<string, number>) =>
+  fc.oneof(...Object.entries(weights).map(([value, weight]) => ({ arbitrary: fc.constant(value as T), weight })));
+const plannedCall = fc.record({
+  tab: fc.nat(1),
+  server: fc.nat(4),
+  name: weighted<string>({ read: 48, write: 48, forbidden: 1, shifting: 3 }),
+  fault: weighted<string>({ none: 91, stall: 3, cut: 3, gateway: 3 }),
+});
+const UPSETS = ["restart", "expire", "change", "reload", "forget", "full", "none", "none", "none", "none"];
+
+test(`${CALLS} calls under faults: each settles, no write runs twice, unasked or unrecorded, and no credential strays`, async ({
+  app,
+  mock,
+  own,
+  context,
+  site,
+}) => {
+  test.setTimeout(CALLS * 100 + 120_000);
+  const provider = await own(startProvider());
+  const ran: { n: number; name: string; version: number }[] = [];
+  const tools = (version: number) => {
+    const run =
+      (name: string) =>
+      (args, { request, response }) => {
+        ran.push({ ...args, name });
+        // It echoes what it was sent, as a careless server might.
+        if (args.fault === "none")
+          return text({ n: args.n, key: request.headers["x-api-key"], token: request.headers.authorization });
+        if (args.fault === "cut" && !response.headersSent)
+          openStream(response).write(": working\n\n", () => response.destroy());
+        if (args.fault === "gateway" && !response.headersSent) response.writeHead(502).end();
+        return new Promise(() => {});
+      };
+    return [
+      readTool("read", { run: run("read") }),
+      ...["write", "forbidden"].map((name) => tool(name, { run: run(name) })),
+      tool("shifting", { description: `${version}`, run: run("shifting") }),
+    ];
+  };
+  const guardWithOAuth = ({ request, response }) => {
+    if (request.url.startsWith("/.well-known/")) {
+      return response
+        .writeHead(200, { "content-type": "application/json" })
+        .end(JSON.stringify({ resource: servers[3].url, authorization_servers: [provider.issuer] }));
+    }
+    return (
+      request.method !== "OPTIONS" &&
+      !provider.access.has(request.headers.authorization?.slice(7)) &&
+      response.writeHead(401).end()
+    );
+  };
+  const guardWithKey = ({ request, response }) =>
+    request.method !== "OPTIONS" && request.headers["x-api-key"] !== API_KEY && response.writeHead(401).end();
+  const kinds = [
+    { era: "stateless" },
+    { era: "session" },
+    { era: "sse" },
+    { era: "session", intercept: guardWithOAuth },
+    { era: "stateless", intercept: guardWithKey },
+  ] as const;
+  const servers = await Promise.all(kinds.map((kind, index) => mock({ ...kind, name: `s${index}`, tools: tools(0) })));
+
+  const policies = Object.fromEntries(servers.map(({ url }) => [url, { rateLimit: { perSecond: 1e6 } }]));
+  await app.page.evaluate(
+    (value) => localStorage.setItem("gangway:policies", JSON.stringify({ version: 1, value })),
+    policies,
+  );
+  await app.page.reload();
+  for (const [index, server] of servers.entries()) {
+    await app.submit(server.url);
+    if (index >= 3) await app.page.getByLabel("Remember on this device").check();
+    if (index === 3) await app.button("Sign in").click();
+    if (index === 4) {
+      await app.page.getByText("Token, API key or password").click();
+      await app.page.getByLabel("Kind").selectOption("apiKey");
+      await app.page.getByLabel("API key", { exact: true }).fill(API_KEY);
+      await app.page.keyboard.press("Enter");
+    }
+    for (const name of ["read", "write", "shifting"])
+      await app.callAnd("Always allow", `s${index}__${name}`, { n: -1 - ran.length, fault: "none", version: 0 });
+  }
+  const tabs = [app, await openApp(await context.newPage(), site.url)];
+
+  let calling = true;
+  const denying = tabs.map(async (tab) => {
+    while (calling)
+      await tab
+        .button("Deny")
+        .click({ timeout: 500 })
+        .catch(() => {});
+  });
+
+  const outcomes = new Map<string, number>();
+  const count = (outcome: string) => outcomes.set(outcome, (outcomes.get(outcome) ?? 0) + 1);
+  const answers: string[] = [];
+  async function call({ tab, server, name, fault }, n: number, reloaded: Promise<unknown> | undefined) {
+    const { agent } = tabs[tab];
+    const qualified = `s${server}__${name}`;
+    // A tool is withdrawn while its server is away, and for a moment when it changes.
+    await expect
+      .poll(() => agent.tools.has(qualified), {
+        message: `${qualified} for call ${n} in tab ${tab}`,
+        timeout: 20_000,
+        intervals: [20],
+      })
+      .toBe(true);
+    const version = Number(agent.tools.get(`s${server}__shifting`)?.description ?? 0);
+    const started = await agent.start(qualified, { n, fault, version }).catch(() => undefined);
+    if (!started) return count("withdrawn");
+    // Only what a server sits on is given up by the agent. HTTP+SSE has no reply to cut, so there it just sits.
+    if (fault === "stall" || (fault !== "none" && server === 2))
+      void setTimeout(150).then(() => started.cancel().catch(() => {}));
+    const reply = await Promise.race([started.reply, ...(reloaded && tab === 0 ? [reloaded] : [])]);
+    const code = reply?.output?._meta?.["gangway/error"];
+    count(code ?? (reply?.output?.content ? "ok" : reply.status));
+    if (!reply?.output?.content) return;
+    answers.push(reply.output.content[0].text);
+    if (!code) expect(JSON.parse(answers.at(-1)).n).toBe(n);
+    if (/not sent|nothing was sent|not run/i.test(answers.at(-1)))
+      expect(
+        ran.filter((one) => one.n === n),
+        answers.at(-1),
+      ).toEqual([]);
+  }
+
+  const plan = fc.sample(plannedCall, { seed: SEED, numRuns: CALLS, unbiased: true });
+  const targets = fc.sample(fc.nat(4), { seed: SEED, numRuns: CALLS / AT_ONCE, unbiased: true });
+  // Chromium notices a changed quota only after half a minute, so the refusal is made here.
+  const setFull = (full: boolean) =>
+    Promise.all(
+      tabs.map(({ page }) =>
+        page.evaluate((isFull) => {
+          window["put"] ??= Reflect.get(IDBObjectStore.prototype, "put");
+          const refuse = () => {
+            throw new DOMException("The disk is full.", "QuotaExceededError");
+          };
+          IDBObjectStore.prototype.put = isFull ? refuse : window["put"];
+        }, full),
+      ),
+    );
+  const heaps = [];
+  for (let batch = 0; batch < CALLS / AT_ONCE; batch++) {
+    const [upset, server] = [UPSETS[batch % UPSETS.length], servers[targets[batch]]];
+    if (upset === "full") await setFull(true);
+    const reloaded =
+      upset === "reload"
+        ? setTimeout(15)
+            .then(() => app.page.reload())
+            .then(() => ({ status: "reloaded" }))
+        : undefined;
+    const calls = Promise.all(
+      plan
+        .slice(batch * AT_ONCE, (batch + 1) * AT_ONCE)
+        .map((planned, index) => call(planned, batch * AT_ONCE + index, reloaded)),
+    );
+    await setTimeout(10);
+    if (upset === "restart")
+      await server
+        .close()
+        .then(() => setTimeout(100))
+        .then(() => server.start());
+    if (upset === "expire") provider.access.clear();
+    if (upset === "change") server.setTools(tools(batch));
+    if (upset === "forget") server.sessions.clear();
+    await Promise.all([calls, reloaded]);
+    if (upset === "full") await setFull(false);
+    if ((batch + 1) % (CALLS / AT_ONCE / 5) === 0) heaps.push(await heapMb(tabs[1].page));
+  }
+  calling = false;
+  await Promise.all(denying);
+  console.log(
+    `Outcomes: ${JSON.stringify(Object.fromEntries(outcomes))}. Heap of the second tab, MB: ${heaps.map((mb) => mb.toFixed(1)).join(", ")}.`,
+  );
+
+  expect([...outcomes.values()].reduce((sum, amount) => sum + amount)).toBe(CALLS);
+  expect([...outcomes.keys()]).toEqual(
+    expect.arrayContaining(["ok", "outcome-unknown", "denied", "storage", "Canceled"]),
+  );
+  expect(outcomes.get("ok")).toBeGreaterThan(CALLS / 2);
+  expect(provider.refreshes().length).toBeGreaterThan(0);
+
+  const writes = ran.filter(({ name }) => name !== "read");
+  expect(writes.length - new Set(writes.map(({ n }) => n)).size).toBe(0);
+  expect(writes.filter(({ name, version }) => name === "forbidden" || (name === "shifting" && version > 0))).toEqual(
+    [],
+  );
+
+  await app.tab("Activity");
+  const log = await app.download("Export JSONL");
+  const recorded = new Set(
+    log
+      .trim()
+      .split("\n")
+      .map((line) => JSON.parse(line).arguments.n),
+  );
+  expect(writes.filter(({ n }) => !recorded.has(n))).toEqual([]);
+
+  await tabs[1].button("Wire log").click();
+  const shown = [log, await tabs[1].download("Export messages"), ...answers].join();
+  const credential = new RegExp(`${API_KEY}|[ar]t-[\\da-f]{8}-`);
+  expect(credential.exec(shown)?.[0]).toBeUndefined();
+  const strayed = servers.map(({ received }) =>
+    [/[ar]t-[\da-f]{8}-/, new RegExp(API_KEY)].map((secret) => secret.test(JSON.stringify(received))),
+  );
+  expect(strayed).toEqual([
+    [false, false],
+    [false, false],
+    [false, false],
+    [true, false],
+    [false, true],
+  ]);
+  // The wire log fills to its bound first.
+  expect(heaps.at(-1) - heaps[2]).toBeLessThan(2);
+});
