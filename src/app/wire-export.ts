@@ -1,4 +1,6 @@
 // A wire log row as it may be shown, copied or exported: with no secret in it.
+import { maskEchoes } from "../base/mask-result.ts";
+import type { RemoteServer } from "../bridge/remote-server.ts";
 import { stringifyJson, type JsonObject } from "../base/json.ts";
 import { maskSecrets, maskUrl } from "../base/secrets.ts";
 import { shellQuote } from "../base/text.ts";
@@ -7,12 +9,12 @@ import { maskResponseHeaders } from "../mcp/wire.ts";
 import type { WireRow } from "./wire-log.ts";
 
 /** Arguments, and the person's answers to a server's questions, are where secrets are typed. */
-function maskMessage(message: Message | undefined, isOurs: boolean): Message | undefined {
-  if (!message || !isOurs) return message;
+function maskOurs(message: Message, server: RemoteServer, found: unknown[]): Message {
   const { params, result } = message;
+  const schema = server.definitions.peek().find(({ name }) => name === params?.name)?.inputSchema;
   const typed = ["arguments", "inputResponses"]
     .filter((key) => params?.[key])
-    .map((key) => [key, maskSecrets(params?.[key])]);
+    .map((key) => [key, maskSecrets(params?.[key], schema, found)]);
   return {
     ...message,
     ...(params && { params: { ...params, ...Object.fromEntries(typed) } }),
@@ -34,6 +36,10 @@ export interface SafeRow extends JsonObject {
 
 export function safeRow({ server, entry, stderr }: WireRow): SafeRow {
   const { direction, startedAt, durationMs, bytes, error, http } = entry;
+  const secrets: unknown[] = [];
+  const sent = direction === "out" ? entry.message : entry.reply;
+  const ours = sent && maskOurs(sent, server, secrets);
+  const theirs = maskEchoes(direction === "out" ? entry.reply : entry.message, secrets);
   return server.scrub({
     time: new Date(startedAt).toISOString(),
     server: maskUrl(server.id),
@@ -43,8 +49,8 @@ export function safeRow({ server, entry, stderr }: WireRow): SafeRow {
     error,
     stderr,
     http: http && { ...http, responseHeaders: maskResponseHeaders(http.responseHeaders) },
-    message: maskMessage(entry.message, direction === "out"),
-    reply: maskMessage(entry.reply, direction === "in"),
+    message: direction === "out" ? ours : theirs,
+    reply: direction === "out" ? theirs : ours,
   });
 }
 

@@ -1,5 +1,6 @@
-// What counts as a secret by its name, and how one is hidden.
-import { isRecord } from "./json.ts";
+// What counts as a secret, and how one is hidden.
+import { alternatives, childSchemas } from "./json-schema.ts";
+import { isRecord, type JsonObject } from "./json.ts";
 import { words } from "./text.ts";
 
 export const MASK = "••••••";
@@ -12,13 +13,42 @@ export function looksSecret(name: string): boolean {
   return SECRET_NAME.test(words(name).join(" "));
 }
 
-/** A copy of a JSON value with the text and numbers under every secret-looking key masked. */
-export function maskSecrets(value: unknown, secret = false): unknown {
-  if (Array.isArray(value)) return value.map((item) => maskSecrets(item, secret));
-  if (!isRecord(value)) return secret && value !== null && typeof value !== "boolean" ? MASK : value;
-  return Object.fromEntries(
-    Object.entries(value).map(([key, item]) => [key, maskSecrets(item, secret || looksSecret(key))]),
+/** Headers and variables often come as pairs, such as `{ name: "Authorization", value: "…" }`. */
+export function isSecretEntry(parent: JsonObject, key: string): boolean {
+  const label = parent.name ?? parent.key;
+  return looksSecret(key === "value" && typeof label === "string" ? label : key);
+}
+
+/** A tool that stores a secret often calls it just `value`, and says the rest in the description. */
+const SECRET_VALUE = /^(?:the )?(?:value\b[^.]{0,30}\b(?:secret|password)|(?:secret|password)(?:'s)? value)\b/i;
+
+export function isMarkedSecret({ format, writeOnly, description }: JsonObject): boolean {
+  return (
+    format === "password" || writeOnly === true || (typeof description === "string" && SECRET_VALUE.test(description))
   );
+}
+
+/** A copy of a JSON value with each secret masked, by its name or by its schema's word. `found` gets what was masked. */
+export function maskSecrets(root: unknown, schema: JsonObject = {}, found: unknown[] = []): unknown {
+  function visit(value: unknown, schemas: JsonObject[], named: boolean): unknown {
+    const secret = named || schemas.some(isMarkedSecret);
+    if (Array.isArray(value)) {
+      const items = childSchemas(schemas, 0, schema);
+      return value.map((item) => visit(item, items, secret));
+    }
+    if (isRecord(value)) {
+      return Object.fromEntries(
+        Object.entries(value).map(([key, item]) => [
+          key,
+          visit(item, childSchemas(schemas, key, schema), secret || isSecretEntry(value, key)),
+        ]),
+      );
+    }
+    if (!secret || value === undefined || value === null || typeof value === "boolean") return value;
+    found.push(value);
+    return MASK;
+  }
+  return visit(root, alternatives(schema, schema), false);
 }
 
 const QUERY_PAIR = /([?&])([^=&#]+)=[^&#]*/g;

@@ -1,5 +1,6 @@
 // What the person, or the embedding site, has decided for a server and its tools.
-import { isRecord, valueAt, type JsonObject } from "../base/json.ts";
+import { alternatives, childSchemas } from "../base/json-schema.ts";
+import { valueAt, type JsonObject } from "../base/json.ts";
 import type { Tool } from "../base/protocol.ts";
 
 /** Where a filled-in argument comes from. */
@@ -57,24 +58,6 @@ export function isEnabled(policy: Policy | undefined): boolean {
   }
 }
 
-/** The schemas that describe the same value as this one: itself, its local `$ref` and its branches. */
-export function alternatives(schema: unknown, root: JsonObject, seen = new Set<unknown>()): JsonObject[] {
-  if (!isRecord(schema) || seen.has(schema)) return [];
-  seen.add(schema);
-  const pointer = typeof schema.$ref === "string" && schema.$ref.startsWith("#") ? schema.$ref : undefined;
-  const target =
-    pointer &&
-    valueAt(
-      root,
-      pointer
-        .split("/")
-        .slice(1)
-        .map((part) => part.replaceAll("~1", "/").replaceAll("~0", "~")),
-    );
-  const related = [target, schema.allOf, schema.anyOf, schema.oneOf].flat();
-  return [schema, ...related.flatMap((other) => alternatives(other, root, seen))];
-}
-
 /** A name that the schema has as it stands is one key, dots and all. */
 export function argumentPath(name: string, schema: JsonObject): string[] {
   return valueAt(schema, ["properties", name]) === undefined ? name.split(".") : [name];
@@ -82,9 +65,7 @@ export function argumentPath(name: string, schema: JsonObject): string[] {
 
 /** The object schemas that would hold the argument at this path. */
 export function parentsOf(path: string[], root: JsonObject): JsonObject[] {
-  const step = (parents: JsonObject[], key: string): JsonObject[] =>
-    parents.flatMap((parent) => alternatives(valueAt(parent, ["properties", key]), root));
-  return path.slice(0, -1).reduce(step, alternatives(root, root));
+  return path.slice(0, -1).reduce((parents, key) => childSchemas(parents, key, root), alternatives(root, root));
 }
 
 /** What an input schema says of an argument. It is empty where the tool takes none of that name. */

@@ -1,4 +1,5 @@
 // Compiles the schemas that servers really send. ajv needs `eval`, so in a browser this runs in the worker.
+import { pointerKeys } from "../base/json-schema.ts";
 import { Ajv, type ErrorObject, type Options } from "ajv";
 import { Ajv2019 } from "ajv/dist/2019.js";
 import { Ajv2020 } from "ajv/dist/2020.js";
@@ -62,8 +63,8 @@ export function withPlainNumbers<T>(value: T): T {
 
 export function pathOf(pointer: string, root: unknown): Path {
   const path: (string | number)[] = [];
-  for (const part of pointer.split("/").slice(1)) {
-    path.push(Array.isArray(valueAt(root, path)) ? Number(part) : part.replaceAll("~1", "/").replaceAll("~0", "~"));
+  for (const part of pointerKeys(pointer)) {
+    path.push(Array.isArray(valueAt(root, path)) ? Number(part) : part);
   }
   return path;
 }

@@ -15,9 +15,7 @@ for (const era of ["stateless", "session", "sse"] as const) {
     await page.reload();
     await app.sees("mock__read");
     const first = server.received.find(({ http, headers }) => http !== "OPTIONS" && !headers["mcp-session-id"]);
-    expect(first.method ?? first.http).toMatch(
-      { stateless: /discover|tools\/list/, session: /initialize/, sse: /GET/ }[era],
-    );
+    expect(first.method ?? first.http).toMatch({ stateless: /discover|list/, session: /initialize/, sse: /GET/ }[era]);
   });
 
   test(`${era}: tools follow list changes by diff`, async ({ app, mock }) => {

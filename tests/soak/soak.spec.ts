@@ -106,7 +106,7 @@ test(`${CALLS} calls under faults: each settles, no write runs twice, unasked or
   const outcomes = new Map<string, number>();
   const count = (outcome: string) => outcomes.set(outcome, (outcomes.get(outcome) ?? 0) + 1);
   const answers: string[] = [];
-  async function call({ tab, server, name, fault }, n: number, reloaded: Promise<unknown> | undefined) {
+  async function start({ tab, server, name, fault }, n: number) {
     const { agent } = tabs[tab];
     const qualified = `s${server}__${name}`;
     // A tool is withdrawn while its server is away, and for a moment when it changes.
@@ -118,12 +118,19 @@ test(`${CALLS} calls under faults: each settles, no write runs twice, unasked or
       })
       .toBe(true);
     const version = Number(agent.tools.get(`s${server}__shifting`)?.description ?? 0);
-    const started = await agent.start(qualified, { n, fault, version }).catch(() => undefined);
-    if (!started) return count("withdrawn");
     // Only what a server sits on is given up by the agent. HTTP+SSE has no reply to cut, so there it just sits.
-    if (fault === "stall" || (fault !== "none" && server === 2))
-      void setTimeout(150).then(() => started.cancel().catch(() => {}));
-    const reply = await Promise.race([started.reply, ...(reloaded && tab === 0 ? [reloaded] : [])]);
+    const givesUp = fault === "stall" || (fault !== "none" && server === 2);
+    return { n, tab, givesUp, started: await agent.start(qualified, { n, fault, version }).catch(() => undefined) };
+  }
+
+  async function settle({ n, tab, givesUp, started }, reloaded?: Promise<unknown>) {
+    if (!started) return count("withdrawn");
+    const isLost = reloaded && tab === 0;
+    if (givesUp && !isLost)
+      void Promise.race([setTimeout(150, true), started.reply]).then(
+        (late) => late === true && started.cancel().catch(() => {}),
+      );
+    const reply = await (isLost ? Promise.race([started.reply, reloaded]) : started.reply);
     const code = reply?.output?._meta?.["gangway/error"];
     count(code ?? (reply?.output?.content ? "ok" : reply.status));
     if (!reply?.output?.content) return;
@@ -155,18 +162,14 @@ test(`${CALLS} calls under faults: each settles, no write runs twice, unasked or
   for (let batch = 0; batch < CALLS / AT_ONCE; batch++) {
     const [upset, server] = [UPSETS[batch % UPSETS.length], servers[targets[batch]]];
     if (upset === "full") await setFull(true);
-    const reloaded =
-      upset === "reload"
-        ? setTimeout(15)
-            .then(() => app.page.reload())
-            .then(() => ({ status: "reloaded" }))
-        : undefined;
-    const calls = Promise.all(
+    const started = await Promise.all(
       plan
         .slice(batch * AT_ONCE, (batch + 1) * AT_ONCE)
-        .map((planned, index) => call(planned, batch * AT_ONCE + index, reloaded)),
+        .map((planned, index) => start(planned, batch * AT_ONCE + index)),
     );
-    await setTimeout(10);
+    // The upset comes while the calls are under way. None starts during a reload: that crashes Chromium on any page.
+    const reloaded = upset === "reload" ? app.page.reload().then(() => ({ status: "reloaded" })) : undefined;
+    const calls = Promise.all(started.map((call) => settle(call, reloaded)));
     if (upset === "restart")
       await server
         .close()

@@ -7,18 +7,26 @@ export const REDACTED = "[redacted]";
 /** How deep to look for JSON inside brackets that are not JSON themselves. */
 const MAX_NESTING = 8;
 
-/** The outermost balanced `{…}` and `[…]` stretches of a text, in one pass. */
-function bracketedSpans(text: string, from: number, to: number): [start: number, end: number][] {
+/** Where the quote that opens here closes, or the end of its line. */
+function closingQuote(text: string, start: number, to: number): number {
+  let end = start + 1;
+  while (end < to && text[end] !== '"' && text[end] !== "\n") end += text[end] === "\\" ? 2 : 1;
+  return end;
+}
+
+/** The outermost stretches of a text that may be JSON: balanced `{…}` and `[…]`, and strings that quote more of it. */
+function jsonSpans(text: string, from: number, to: number): [start: number, end: number][] {
   const spans: [number, number][] = [];
   const open: number[] = [];
-  let inString = false;
   for (let index = from; index < to; index++) {
     const char = text[index];
-    if (inString) {
-      if (char === "\\") index++;
-      else if (char === '"' || char === "\n") inString = false;
-    } else if (char === '"') inString = open.length > 0;
-    else if (char === "{" || char === "[") open.push(index);
+    if (char === '"' && text[index - 1] !== "\\") {
+      const end = closingQuote(text, index, to);
+      const quotesMore = text[end] === '"' && text.slice(index, end).includes('\\"');
+      if (quotesMore) spans.push([index, end + 1]);
+      // Outside brackets, any other quote is the prose's own.
+      if (quotesMore || open.length > 0) index = end;
+    } else if (char === "{" || char === "[") open.push(index);
     else if (char === "}" || char === "]") {
       const start = open.pop();
       if (start === undefined) continue;
@@ -36,7 +44,7 @@ interface Document {
 }
 
 function documentsIn(text: string, from = 0, to = text.length, depth = 0): Document[] {
-  return bracketedSpans(text, from, to).flatMap(([start, end]) => {
+  return jsonSpans(text, from, to).flatMap(([start, end]) => {
     const source = text.slice(start, end);
     // Without a quote there is no key in it.
     if (!source.includes('"')) return [];
@@ -93,12 +101,6 @@ function redactPatterns(text: string, { patterns }: Matcher): string {
 }
 
 export function redactText(text: string, matcher: Matcher): string {
-  // JSON that was encoded twice.
-  const unquoted = text.startsWith('"') && text.endsWith('"') ? tryParseJson(text) : undefined;
-  if (typeof unquoted === "string") {
-    const redacted = redactText(unquoted, matcher);
-    return redactPatterns(redacted === unquoted ? text : JSON.stringify(redacted), matcher);
-  }
   const prose = (part: string): string =>
     matcher.hasNames && /[:=]/.test(part) ? redactNamedValues(part, matcher) : part;
   const documents = text.includes('"') ? documentsIn(text) : [];

@@ -1,8 +1,8 @@
 import { BridgeError, messageOf } from "../../base/errors.ts";
-import { jsonEqual, jsonSize, stringifyJson } from "../../base/json.ts";
+import { jsonEqual } from "../../base/json.ts";
 import type { CallToolResult } from "../../base/protocol.ts";
 import { maskSecrets, maskUrl } from "../../base/secrets.ts";
-import { clip } from "../../base/text.ts";
+import { argumentsText, resultText } from "../audit-text.ts";
 import {
   errorCodeOf,
   isReadOnly,
@@ -14,9 +14,6 @@ import {
   type Stage,
 } from "../call.ts";
 import type { Shape } from "./redact.ts";
-
-/** A record keeps this many characters of the arguments, and as many of the result. */
-export const RECORDED_CHARS = 32_000;
 
 export interface AuditSink {
   /** Resolves once the record is stored. */
@@ -52,33 +49,6 @@ export function newRecord(tool: BridgeTool, caller: Caller): AuditRecord {
   };
 }
 
-/** A value cut down to about `budget` characters, at a cost that does not grow with the rest of it. */
-function abridge(value: unknown, budget: { left: number }): unknown {
-  if (typeof value !== "object" || value === null) {
-    const kept = typeof value === "string" ? clip(value, Math.max(budget.left, 40)) : value;
-    budget.left -= jsonSize(kept);
-    return kept;
-  }
-  const kept: [string, unknown][] = [];
-  for (const key of Array.isArray(value) ? value.keys() : Object.keys(value)) {
-    if (budget.left < 0) {
-      kept.push(["…", "…"]);
-      break;
-    }
-    budget.left -= String(key).length + 4;
-    kept.push([clip(String(key), 200), abridge(Reflect.get(value, key), budget)]);
-  }
-  return Array.isArray(value) ? kept.map(([, item]) => item) : Object.fromEntries(kept);
-}
-
-function describeResult({ content, ...rest }: CallToolResult): string {
-  const blocks = content.map((block) =>
-    "data" in block && typeof block.data === "string" ? { ...block, data: clip(block.data, 40) } : block,
-  );
-  const { isError, _meta, structuredContent } = rest;
-  return stringifyJson(abridge({ isError, content: blocks, structuredContent, _meta }, { left: RECORDED_CHARS }));
-}
-
 function outcomeOf(result: CallToolResult, { cacheAgeMs, networkMs }: AuditRecord): Outcome {
   const code = errorCodeOf(result);
   if (code === "outcome-unknown") return "unknown";
@@ -89,12 +59,10 @@ function outcomeOf(result: CallToolResult, { cacheAgeMs, networkMs }: AuditRecor
 }
 
 export function audit({ sink, shape, onRecord, onProblem }: AuditOptions): Stage {
-  async function describeArguments({ args, tool, policy }: Call): Promise<string> {
-    const structuredContent = maskSecrets(tool.source.scrub(args));
+  async function describeArguments({ args, tool, policy }: Call, secrets: unknown[]): Promise<string> {
+    const structuredContent = maskSecrets(tool.source.scrub(args), tool.original.inputSchema, secrets);
     const shaped = await shape({ content: [], structuredContent }, { redact: policy.redact }).catch(() => undefined);
-    return stringifyJson(
-      shaped ? abridge(shaped.structuredContent, { left: RECORDED_CHARS }) : "withheld: a redaction rule failed",
-    );
+    return argumentsText(shaped ? shaped.structuredContent : "withheld: a redaction rule failed");
   }
 
   async function recordAhead(call: Call): Promise<void> {
@@ -108,10 +76,11 @@ export function audit({ sink, shape, onRecord, onProblem }: AuditOptions): Stage
   return async (call, next) => {
     const { record } = call;
     const startedAt = performance.now();
-    record.arguments = await describeArguments(call);
+    const secrets: unknown[] = [];
+    record.arguments = await describeArguments(call, secrets);
     onRecord({ ...record });
     const onFinalArguments = async (final: Call): Promise<void> => {
-      if (!jsonEqual(final.args, call.args)) record.arguments = await describeArguments(final);
+      if (!jsonEqual(final.args, call.args)) record.arguments = await describeArguments(final, secrets);
     };
     const result = await next({ ...call, onFinalArguments, beforeLeaving: record.readOnly ? undefined : recordAhead });
     const durationMs = performance.now() - startedAt;
@@ -120,7 +89,7 @@ export function audit({ sink, shape, onRecord, onProblem }: AuditOptions): Stage
       durationMs,
       outcome: outcomeOf(result, record),
       error: errorCodeOf(result),
-      result: describeResult(result),
+      result: resultText(result, secrets),
     };
     sink.append(ended);
     onRecord(ended);

@@ -1,6 +1,7 @@
 // Remote schemas, reduced to the keywords that `responseConstraint` and chat endpoints all accept.
 // The result may allow more than the original, against which the bridge still checks every call.
-import { isRecord, stringifyJson, valueAt, type JsonObject } from "../../base/json.ts";
+import { resolveRef } from "../../base/json-schema.ts";
+import { isRecord, stringifyJson, type JsonObject } from "../../base/json.ts";
 import { clip } from "../../base/text.ts";
 import { disarm } from "./rules.ts";
 import { estimateTokens } from "./tokens.ts";
@@ -35,13 +36,6 @@ function merge(a: JsonObject, b: JsonObject): JsonObject {
   return merged;
 }
 
-function pointerPath(reference: string): string[] {
-  return reference
-    .split("/")
-    .slice(1)
-    .map((key) => key.replaceAll("~1", "/").replaceAll("~0", "~"));
-}
-
 /** Both bounds, where they are small whole numbers that some value can meet. */
 function bounds(node: JsonObject, low: string, high: string): JsonObject {
   const usable = [low, high].filter((key) => Number.isInteger(node[key]) && Math.abs(Number(node[key])) <= 1e9);
@@ -55,7 +49,7 @@ function simplify(root: JsonObject, detail: Detail): JsonObject {
   function flatten(schema: unknown, hops = 0): JsonObject {
     if (!isRecord(schema) || hops > 8 || ++parts > MAX_PARTS) return {};
     const { $ref, allOf, ...own } = schema;
-    const target = typeof $ref === "string" && /^#(?:\/|$)/.test($ref) ? valueAt(root, pointerPath($ref)) : undefined;
+    const target = resolveRef($ref, root);
     return [...[target, ...listOf(allOf)].map((part) => flatten(part, hops + 1)), own].reduce(merge);
   }
 

@@ -7,7 +7,7 @@ import { RETAINED_RECORDS, type AuditSummary } from "../../app/audit/store.ts";
 import { messageOf } from "../../base/errors.ts";
 import { maskUrl } from "../../base/secrets.ts";
 import { count, formatDuration } from "../../base/text.ts";
-import { RECORDED_CHARS } from "../../bridge/stages/audit.ts";
+import { RECORDED_CHARS } from "../../bridge/audit-text.ts";
 import { visibleText } from "../asking/visible-text.ts";
 import { button, emptyState, select, textInput } from "../kit/controls.ts";
 import { confirmAction } from "../kit/dialog.ts";

@@ -51,7 +51,7 @@ export function callDetail(app: App, summary: AuditSummary): HTMLElement {
       ({ arguments: args, result }) => [
         el("h3", {}, "Arguments"),
         codeBlock(visibleText(stringifyJson(parseJson(args), 2))),
-        result && [el("h3", {}, "What the caller got"), resultView(parseJson(result) as CallToolResult)],
+        result && [el("h3", {}, "Result"), resultView(parseJson(result) as CallToolResult)],
       ],
     ),
   );

@@ -10,7 +10,7 @@ import { confirmAction, showDialog } from "../kit/dialog.ts";
 import { el, when, type Child } from "../kit/dom.ts";
 import { following, type Bench } from "./bench.ts";
 import { savedKey } from "./kept-secrets.ts";
-import { keyedRows } from "../form/keyed-rows.ts";
+import { keyedRows } from "../kit/keyed.ts";
 import { outcomeMark, trafficView } from "./request.ts";
 import { comparable, type Shown } from "./tool-calls.ts";
 

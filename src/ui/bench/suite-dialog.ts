@@ -15,7 +15,7 @@ import { diffView } from "../result/diff-view.ts";
 import type { Context } from "../shell/navigation.ts";
 import { benchFor, following, toolNamed, type Bench } from "./bench.ts";
 import { joinSecrets, savedKey, splitSecrets } from "./kept-secrets.ts";
-import { keyedRows } from "../form/keyed-rows.ts";
+import { keyedRows } from "../kit/keyed.ts";
 import { deleteSavedButton } from "./past-calls.ts";
 import { testCall, type Finding } from "./suite.ts";
 import { comparable, confirmDestructive } from "./tool-calls.ts";

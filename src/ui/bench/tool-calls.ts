@@ -1,6 +1,6 @@
 // Calling a tool from the bench, and keeping the run.
 import type { KeptCall } from "../../app/work/calls.ts";
-import { maskResult } from "../../app/work/mask-result.ts";
+import { maskResult } from "../../base/mask-result.ts";
 import { WORK_LIMITS, type RunSummary } from "../../app/work/store.ts";
 import { stringifyJson, type JsonObject } from "../../base/json.ts";
 import type { CallToolResult } from "../../base/protocol.ts";

@@ -9,7 +9,7 @@ import { button, emptyState, errorNotice } from "../kit/controls.ts";
 import { confirmAction } from "../kit/dialog.ts";
 import { el, swap, watch, when, type Child } from "../kit/dom.ts";
 import { composer } from "./composer.ts";
-import { keyed } from "./keyed.ts";
+import { keyed } from "../kit/keyed.ts";
 import { showModelDialog } from "./model-dialog.ts";
 import { readinessView } from "./readiness-view.ts";
 import { turnView } from "./turn-view.ts";

@@ -10,7 +10,7 @@ import { copyButton } from "../kit/transfer.ts";
 import { renderMarkdown } from "../result/markdown.ts";
 import { resultView } from "../result/result-view.ts";
 import { textView } from "../result/text-view.ts";
-import { keyed } from "./keyed.ts";
+import { keyed } from "../kit/keyed.ts";
 
 export interface TurnControls {
   running: () => boolean;

@@ -1,4 +1,5 @@
 // One field: its label, hint, errors and menu, around the control that its shape calls for.
+import { isMarkedSecret } from "../../base/secrets.ts";
 import { computed, signal } from "@preact/signals-core";
 import { formatPath, jsonEqual, type JsonObject } from "../../base/json.ts";
 import { clip, words } from "../../base/text.ts";
@@ -9,7 +10,7 @@ import { jsonEditor } from "./json-editor.ts";
 import { listControl } from "./list-control.ts";
 import { objectControl } from "./object-control.ts";
 import { checklistControl, choiceControl, typedControl } from "./scalar-controls.ts";
-import { holdsSecret, markedSecret } from "./secrets.ts";
+import { holdsSecret } from "./secrets.ts";
 import { typeName, type Shape } from "./shape.ts";
 import { focusControl, isWithin, nameOf, type FieldParts, type FormContext, type Slot } from "./slot.ts";
 import { unionControl } from "./union-control.ts";
@@ -128,7 +129,7 @@ export function field(form: FormContext, slot: Slot, shape: Shape, lead?: Child)
     "aria-required": slot.required && !slot.row ? true : undefined,
     "aria-invalid": () => errors.value !== "",
   };
-  const secret = (): boolean => slot.secret() || markedSecret(shape);
+  const secret = (): boolean => slot.secret() || isMarkedSecret(shape.schema);
   const parts: FieldParts = { form, slot: { ...slot, secret }, shape, attributes, revealed: () => revealed.value };
 
   const actions = (): Action[] => [

@@ -1,28 +1,11 @@
 // Folds `$ref`, `allOf` and nested unions into plain schemas. It never fetches, and it ends on any cycle.
-import { isRecord, valueAt, type JsonObject } from "../../base/json.ts";
+import { resolveRef } from "../../base/json-schema.ts";
+import { isRecord, type JsonObject } from "../../base/json.ts";
 
 export const asList = (value: unknown): unknown[] => (Array.isArray(value) ? value : []);
 export const asRecord = (value: unknown): JsonObject => (isRecord(value) ? value : {});
 
 const MAX_DEPTH = 50;
-
-function target(ref: unknown, root: JsonObject): unknown {
-  if (typeof ref !== "string") return undefined;
-  const local = typeof root.$id === "string" && ref.startsWith(`${root.$id}#`) ? ref.slice(root.$id.length) : ref;
-  if (local !== "#" && !local.startsWith("#/")) {
-    const named = [root, ...Object.values({ ...asRecord(root.definitions), ...asRecord(root.$defs) })].map(asRecord);
-    return named.find(({ $id, $anchor }) => $id === ref || $anchor === ref.slice(1));
-  }
-  try {
-    const parts = decodeURIComponent(local).split("/").slice(1);
-    return valueAt(
-      root,
-      parts.map((part) => part.replaceAll("~1", "/").replaceAll("~0", "~")),
-    );
-  } catch {
-    return undefined;
-  }
-}
 
 /** Both schemas as one. Where they disagree the second wins: a form only guides, and the validator judges. */
 function merge(first: JsonObject, second: JsonObject): JsonObject {
@@ -42,7 +25,7 @@ export function flatten(schema: unknown, root: JsonObject, seen = new Set<unknow
   if (!isRecord(schema) || seen.has(schema) || depth > MAX_DEPTH) return {};
   seen.add(schema);
   const { $ref, allOf, ...own } = schema;
-  const parts = [target($ref, root), ...asList(allOf)].map((part) => flatten(part, root, seen, depth + 1));
+  const parts = [resolveRef($ref, root), ...asList(allOf)].map((part) => flatten(part, root, seen, depth + 1));
   return [...parts, own].reduce(merge);
 }
 

@@ -1,7 +1,7 @@
 import { button } from "../kit/controls.ts";
 import { el } from "../kit/dom.ts";
 import { asList } from "./flatten.ts";
-import { keyedRows } from "./keyed-rows.ts";
+import { keyedRows } from "../kit/keyed.ts";
 import type { ShapeOf } from "./shape.ts";
 import { childSlot, focusControl, type FieldParts } from "./slot.ts";
 import { blankValue } from "./values.ts";

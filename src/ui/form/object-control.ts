@@ -5,7 +5,7 @@ import { count } from "../../base/text.ts";
 import { button, fold } from "../kit/controls.ts";
 import { el, watch, type Child } from "../kit/dom.ts";
 import { asRecord } from "./flatten.ts";
-import { keyedRows } from "./keyed-rows.ts";
+import { keyedRows } from "../kit/keyed.ts";
 import type { ShapeOf } from "./shape.ts";
 import { childSlot, focusControl, isWithin, nameOf, type FieldParts } from "./slot.ts";
 import { blankValue, starterObject, withRenamedKey } from "./values.ts";

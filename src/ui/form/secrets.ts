@@ -1,17 +1,8 @@
 // Which of a form's values are secrets, by name or by the schema's word, and how they are kept from view and from disk.
 import { isRecord, type Path } from "../../base/json.ts";
-import { looksSecret, MASK } from "../../base/secrets.ts";
+import { isMarkedSecret, isSecretEntry, MASK } from "../../base/secrets.ts";
 import { childShape, type Shape } from "./shape.ts";
 import { fits, shapeFor } from "./values.ts";
-
-/** A tool that stores a secret often calls it just `value`, and says the rest in the description. */
-const SECRET_VALUE = /^(?:the )?(?:value\b[^.]{0,30}\b(?:secret|password)|(?:secret|password)(?:'s)? value)\b/i;
-
-export function markedSecret({ schema: { format, writeOnly, description } }: Shape): boolean {
-  return (
-    format === "password" || writeOnly === true || (typeof description === "string" && SECRET_VALUE.test(description))
-  );
-}
 
 /**
  * A copy of the value with each secret replaced. Where `replace` gives `undefined`, the secret is left out.
@@ -25,7 +16,7 @@ export function mapSecrets(
 ): unknown {
   function visit(shape: Shape | undefined, value: unknown, inherited: boolean, path: Path): unknown {
     const own = shape && shapeFor(shape, value);
-    const secret = inherited || (shape !== undefined && markedSecret(shape));
+    const secret = inherited || (shape !== undefined && isMarkedSecret(shape.schema));
     const child = (key: string | number, item: unknown, named: boolean): unknown =>
       visit(own && childShape(own, key), item, secret || named, [...path, key]);
     const listed = own?.kind === "choice" || own?.kind === "checklist";
@@ -34,11 +25,7 @@ export function mapSecrets(
       return value.map((item, index) => child(index, item, false)).filter((item) => item !== undefined);
     }
     if (isRecord(value)) {
-      // Headers and variables often come as pairs: { name: "Authorization", value: "…" }.
-      const label = value.name ?? value.key;
-      const isSecret = (key: string): boolean =>
-        looksSecret(key === "value" && typeof label === "string" ? label : key);
-      const entries = Object.entries(value).map(([key, item]) => [key, child(key, item, isSecret(key))]);
+      const entries = Object.entries(value).map(([key, item]) => [key, child(key, item, isSecretEntry(value, key))]);
       return Object.fromEntries(entries.filter(([, item]) => item !== undefined));
     }
     const tellsNothing = value === undefined || value === null || value === "" || typeof value === "boolean";

@@ -1,7 +1,8 @@
+import { alternatives } from "../../base/json-schema.ts";
 import { signal } from "@preact/signals-core";
 import { stringifyJson, tryParseJson, valueAt } from "../../base/json.ts";
 import { looksSecret, MASK } from "../../base/secrets.ts";
-import { alternatives, argumentSchemas, type Fill } from "../../bridge/policy.ts";
+import { argumentSchemas, type Fill } from "../../bridge/policy.ts";
 import { select, textInput } from "../kit/controls.ts";
 import { ruleList } from "./rule-list.ts";
 import type { Scope } from "./scope.ts";

@@ -29,6 +29,9 @@ function entries(context: Context): Entry[] {
     });
     return [
       { name: alias, kind: "server", run: () => nav.go({ server, tab: "Tools" }) },
+      command(`Saved calls of ${alias}`, async () =>
+        (await import("../bench/suite-dialog.ts")).showSuite(context, server),
+      ),
       ...tools.items.peek().map((tool) => entry(tool, "tool", "Tools", tool.name)),
       ...prompts.items.peek().map((prompt) => entry(prompt, "prompt", "Prompts", prompt.name)),
       ...resources.items.peek().map((resource) => entry(resource, "resource", "Resources", resource.uri)),

@@ -39,7 +39,10 @@ export function splitView<T>(options: SplitViewOptions<T>): HTMLElement {
     key,
     row: options.row,
     selected: () => chosenKey.value,
-    onSelect: options.onChoose,
+    onSelect: (item) => {
+      if (key(item) !== chosenKey.peek()) detail.scrollTop = 0;
+      options.onChoose(item);
+    },
     onEnter: () =>
       (
         detail.querySelector<HTMLElement>("form :is(input, select, textarea, [type=submit])") ??

@@ -7,6 +7,12 @@ export async function screenshot(element: Element, leaveOut: (element: Element) 
   // Frames are other documents, and so are outside the root.
   const filter = (node: Node): boolean =>
     !(node instanceof Element && (leaveOut(node) || node instanceof HTMLIFrameElement));
-  const url = await domToPng(element, { filter, backgroundColor: "Canvas", maximumCanvasSize: LONGEST_SIDE });
+  // Embedding web fonts needs an inline style sheet, which a strict CSP refuses.
+  const url = await domToPng(element, {
+    filter,
+    font: false,
+    backgroundColor: "Canvas",
+    maximumCanvasSize: LONGEST_SIDE,
+  });
   return url.slice(url.indexOf(",") + 1);
 }

@@ -1,4 +1,4 @@
-import { onCleanup, scoped, watch } from "../kit/dom.ts";
+import { el, onCleanup, scoped, watch, type Child } from "./dom.ts";
 
 /** Keeps a row in `list` for each item. Items keep their order, so a row that stays is never moved. */
 export function keyedRows<T>(
@@ -29,4 +29,16 @@ export function keyedRows<T>(
     }
   });
   onCleanup(() => rows.forEach(([, dispose]) => dispose()));
+}
+
+/** A view for each item, of any height, built once and kept for as long as its item stays in the list. */
+export function keyed<T>(items: () => readonly T[], render: (item: T) => Child): HTMLElement {
+  const slot = el("div", { class: "slot" });
+  keyedRows(
+    slot,
+    items,
+    (item) => item,
+    (item) => el("div", { class: "slot" }, render(item)),
+  );
+  return slot;
 }

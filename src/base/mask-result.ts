@@ -1,7 +1,7 @@
 // A result as it may be stored.
-import { jsonEqual, mapStrings, stringifyJson, tryParseJson } from "../../base/json.ts";
-import type { CallToolResult } from "../../base/protocol.ts";
-import { looksSecret, MASK, maskSecrets } from "../../base/secrets.ts";
+import { jsonEqual, mapStrings, stringifyJson, tryParseJson } from "./json.ts";
+import type { CallToolResult } from "./protocol.ts";
+import { looksSecret, MASK, maskSecrets } from "./secrets.ts";
 
 /** A shorter secret would match all over a text. */
 const SHORTEST_SECRET = 4;
@@ -17,13 +17,20 @@ function maskJsonText(text: string): string {
   return jsonEqual(value, masked) ? text : stringifyJson(masked, 2);
 }
 
-/** Masks the secrets that were sent wherever they are echoed, and what sits under a secret-looking key. */
-export function maskResult(result: CallToolResult, sent: unknown[]): CallToolResult {
+/** Masks the secrets that were sent wherever a value echoes them. */
+export function maskEchoes<T>(value: T, sent: unknown[]): T {
   const echoes = sent
     .map(String)
     .filter((secret) => secret.length >= SHORTEST_SECRET)
     .flatMap((secret) => [secret, JSON.stringify(secret).slice(1, -1), encodeURIComponent(secret.toWellFormed())])
     .sort((a, b) => b.length - a.length);
+  return echoes.length === 0
+    ? value
+    : mapStrings(value, (text) => echoes.reduce((rest, echo) => rest.replaceAll(echo, MASK), text));
+}
+
+/** Masks echoes of the secrets that were sent, and what sits under a secret-looking key. */
+export function maskResult(result: CallToolResult, sent: unknown[]): CallToolResult {
   const masked = hasSecretKey(stringifyJson(result)) ? (maskSecrets(result) as CallToolResult) : result;
-  return mapStrings(masked, (text) => echoes.reduce((rest, echo) => rest.replaceAll(echo, MASK), maskJsonText(text)));
+  return maskEchoes(mapStrings(masked, maskJsonText), sent);
 }
