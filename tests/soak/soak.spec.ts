@@ -95,12 +95,12 @@ test(`${CALLS} calls under faults: each settles, no write runs twice, unasked or
   const tabs = [app, await openApp(await context.newPage(), site.url)];
 
   let calling = true;
-  const denying = tabs.map(async (tab) => {
+  const denying = tabs.map(async (_tab, index) => {
     while (calling)
-      await tab
+      await tabs[index]
         .button("Deny")
         .click({ timeout: 500 })
-        .catch(() => {});
+        .catch(() => setTimeout(10));
   });
 
   const outcomes = new Map<string, number>();
@@ -158,6 +158,18 @@ test(`${CALLS} calls under faults: each settles, no write runs twice, unasked or
         }, full),
       ),
     );
+  // Chromium 156 sometimes crashes any page that reloads under a DevTools agent's calls. That is one more fault to survive.
+  async function reload() {
+    try {
+      await tabs[0].page.reload();
+      return { status: "reloaded" };
+    } catch (error) {
+      if (!error.message.includes("crashed")) throw error;
+      await tabs[0].page.close();
+      tabs[0] = await openApp(await context.newPage(), site.url);
+      return { status: "crashed" };
+    }
+  }
   const heaps = [];
   for (let batch = 0; batch < CALLS / AT_ONCE; batch++) {
     const [upset, server] = [UPSETS[batch % UPSETS.length], servers[targets[batch]]];
@@ -167,8 +179,8 @@ test(`${CALLS} calls under faults: each settles, no write runs twice, unasked or
         .slice(batch * AT_ONCE, (batch + 1) * AT_ONCE)
         .map((planned, index) => start(planned, batch * AT_ONCE + index)),
     );
-    // The upset comes while the calls are under way. None starts during a reload: that crashes Chromium on any page.
-    const reloaded = upset === "reload" ? app.page.reload().then(() => ({ status: "reloaded" })) : undefined;
+    // The upset comes while the calls are under way.
+    const reloaded = upset === "reload" ? reload() : undefined;
     const calls = Promise.all(started.map((call) => settle(call, reloaded)));
     if (upset === "restart")
       await server
@@ -201,8 +213,8 @@ test(`${CALLS} calls under faults: each settles, no write runs twice, unasked or
     [],
   );
 
-  await app.tab("Activity");
-  const log = await app.download("Export JSONL");
+  await tabs[0].tab("Activity");
+  const log = await tabs[0].download("Export JSONL");
   const recorded = new Set(
     log
       .trim()
