@@ -11,7 +11,8 @@ const standIn = (name: string) => JSON.stringify(resolve(`src/pages/sandbox/gues
 /** Files of happy-dom that are replaced whole. The host does all networking, and keeps the cookies. */
 const REPLACED = {
   "Fetch.js": `export { Fetch as default } from ${standIn("fetch")}`,
-  "SyncFetch.js": `export { SyncFetch as default } from ${standIn("fetch")}`,
+  "SyncFetch.js": "export default class {}",
+  "XMLHttpRequest.js": "export default class {}",
   "DocumentReadyStateManager.js": `export { DocumentReadyStateManager as default } from ${standIn("ready-state")}`,
   "PublicSuffixList.js": "export default new Set()",
 };
@@ -33,6 +34,14 @@ const CORRECTED: Record<string, [from: string | RegExp, to: string][]> = {
       "(element[PropertySymbol.tagName] === 'OPTION' ? element.selected : element[PropertySymbol.tagName] === 'INPUT' && element.checked)",
     ],
   ],
+  // Custom elements are upgraded in document order, and hear of the attributes that they already have.
+  "HTMLElement.js": [
+    ["callbacks.unshift(callback)", "callbacks.push(callback)"],
+    [
+      /(new definition\.elementClass\(\);)/,
+      "$1 for (const { name, value } of [...this.attributes]) window[PropertySymbol.customElementReactionStack].enqueueReaction(this, 'attributeChangedCallback', [name, null, value]);",
+    ],
+  ],
   // guest/navigation.ts fires `hashchange`.
   "Location.js": [["if (this.#url.hash !== oldHash) {", "if (false) {"]],
 };
@@ -52,6 +61,7 @@ const happyDomInGuest: Plugin = {
       }
       // happy-dom takes Node's timers and `process` from the global object, where a page must not find them.
       const own = ["process", "setImmediate", "clearImmediate"].filter((name) => contents.includes(name));
+      if (/\bBuffer\./.test(contents) && !contents.includes("from 'buffer'")) own.push("Buffer");
       const imports = `import * as node from ${standIn("node")}; import { ${own.join()} } from ${standIn("node")};`;
       return {
         contents:

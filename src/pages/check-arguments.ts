@@ -26,7 +26,7 @@ export async function checkArguments(schema: JsonObject, input: JsonObject): Pro
     if (!checks.has(schema))
       checks.set(
         schema,
-        within(DEADLINE_MS.compile, () => compileSchema(schema)),
+        within(DEADLINE_MS.compile, () => compileSchema({ ...schema, type: "object" })),
       );
     const check = checks.get(schema);
     if (check) verdict = within(DEADLINE_MS.check, () => check(input));

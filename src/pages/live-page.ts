@@ -180,7 +180,7 @@ export class LivePage {
 
   async #settle(page: EnginePage): Promise<void> {
     try {
-      await (this.#settling ??= settle(page, this.#calledAt));
+      await (this.#settling ??= settle(page, { calledAt: this.#calledAt }));
     } catch (error) {
       this.#settling = undefined;
       throw error;

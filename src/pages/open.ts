@@ -7,7 +7,7 @@ import type { EngineName, EnginePage } from "./engine.ts";
 import { reasonForChrome } from "./findings.ts";
 import { PAGE_LIMITS } from "./limits.ts";
 import { SandboxPage } from "./sandbox/page.ts";
-import { settle } from "./settle.ts";
+import { settle, type SettleOptions } from "./settle.ts";
 
 export interface OpenOptions {
   engine: EngineName | "auto";
@@ -26,11 +26,11 @@ export interface Opened {
   reason: string;
 }
 
-async function load(page: EnginePage, url: URL, signal?: AbortSignal): Promise<EnginePage> {
+async function load(page: EnginePage, url: URL, signal?: AbortSignal, options?: SettleOptions): Promise<EnginePage> {
   const release = onAbort(signal, () => void page.close());
   try {
     await page.goto(url);
-    await settle(page);
+    await settle(page, options);
     return page;
   } catch (error) {
     await page.close();
@@ -42,7 +42,8 @@ async function load(page: EnginePage, url: URL, signal?: AbortSignal): Promise<E
 
 async function chooseAndLoad(url: URL, options: OpenOptions, signal?: AbortSignal): Promise<Opened> {
   const stallMs = Math.min(PAGE_LIMITS.stallMs, options.timeoutMs ?? Infinity);
-  const inSandbox = (): Promise<EnginePage> => load(new SandboxPage({ ...options, stallMs }), url, signal);
+  const inSandbox = (settling?: SettleOptions): Promise<EnginePage> =>
+    load(new SandboxPage({ ...options, stallMs }), url, signal, settling);
   const inChrome = async (reason: string): Promise<Opened> => {
     const { ChromePage } = await import("./chrome/page.ts");
     return { page: await load(await ChromePage.create(url, { ...options, stallMs }), url, signal), reason };
@@ -55,7 +56,7 @@ async function chooseAndLoad(url: URL, options: OpenOptions, signal?: AbortSigna
 
   let page: EnginePage;
   try {
-    page = await inSandbox();
+    page = await inSandbox({ isEnough: ({ findings }) => findings.needs.length > 0 });
   } catch (error) {
     // A refusal or an unreachable site would be the same in Chrome. A page too heavy for the sandbox may not be.
     if (!hasCode(error, "timeout", "limit", "internal") || !findChrome()) throw error;
@@ -70,6 +71,7 @@ async function chooseAndLoad(url: URL, options: OpenOptions, signal?: AbortSigna
     return opened;
   } catch (error) {
     if (!signal?.aborted && !hasCode(error, "blocked")) {
+      await settle(page);
       return { page, reason: `${need}, but Chrome could not take over: ${messageOf(error)}` };
     }
     await page.close();

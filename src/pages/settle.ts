@@ -20,14 +20,21 @@ function isWaiting({ busy, timerMs, repeatMs }: Activity, stage: Stage, elapsedM
   return (busy && elapsedMs < requestsMs) || elapsedMs + dueMs < timersMs;
 }
 
-/** Resolves once the page has loaded and expects nothing soon. `calledAt` is when its last call ended. */
-export async function settle(page: EnginePage, calledAt?: number): Promise<void> {
+export interface SettleOptions {
+  /** When the page's last call ended. */
+  calledAt?: number;
+  /** Ends the wait early. */
+  isEnough?: (page: EnginePage) => boolean;
+}
+
+/** Resolves once the page has loaded and expects nothing soon. */
+export async function settle(page: EnginePage, { calledAt, isEnough }: SettleOptions = {}): Promise<void> {
   const startedAt = performance.now();
   let since = calledAt ?? startedAt;
   let activeAt = since;
   let afterCall = calledAt !== undefined;
   let toolCount = page.tools.size;
-  for (;;) {
+  while (!isEnough?.(page)) {
     const activity = await abortable(page.activity(), page.ended);
     const now = performance.now();
     if (activity.loading) [since, afterCall] = [now, false];

@@ -1,6 +1,8 @@
 // What happy-dom's elements lack, apart from forms.
 import * as symbols from "happy-dom/lib/PropertySymbol.js";
+import ReactionStack from "happy-dom/lib/custom-element/CustomElementReactionStack.js";
 import { define, defineGetter, follow } from "./define.ts";
+import { guarded } from "./errors.ts";
 import { queueTask } from "./event-loop.ts";
 
 /** `<p id="total">` is also `window.total`, unless the name is taken. */
@@ -22,6 +24,14 @@ export function installElements(): void {
   follow(Element.prototype, symbols.connectedToDocument, exposeById);
   follow(Element.prototype, symbols.onSetAttribute, (element, { name }: Attr) => {
     if (name === "id" && element.isConnected) exposeById(element);
+  });
+
+  // What a lifecycle callback throws is reported, and does not reach the code that changed the DOM.
+  const react = Reflect.get(ReactionStack.prototype, "enqueueReaction") as (...args: unknown[]) => void;
+  define(ReactionStack.prototype, {
+    enqueueReaction(...args: unknown[]) {
+      guarded(() => react.apply(this, args));
+    },
   });
 
   // Styles and images are never fetched, but code that waits for them must go on.

@@ -19,6 +19,9 @@ export const queueTask = (task: () => void): void => void tasks.push(task);
 
 export const nextTask = (): Promise<void> => new Promise((resolve) => queueTask(resolve));
 
+/** Steps that end the running task. */
+export const afterMicrotasks: (() => void)[] = [];
+
 export const hasTasks = (): boolean => tasks.length > 0;
 
 function schedule(timer: Timer): void {

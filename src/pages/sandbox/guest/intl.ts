@@ -86,24 +86,27 @@ function askHostFor(prototype: object, methods: string): void {
 }
 
 function installDate(): void {
+  const asText = (numbers: unknown[]): string[] => numbers.map((number) => String(Number(number)));
   const parse = (text: unknown): number => callHost("parseDate", String(text)) ?? NaN;
   const HostDate = new Proxy(NativeDate, {
     apply: () => new NativeDate().toString(),
     construct(target, args: unknown[], newTarget) {
       const time =
         args.length > 1
-          ? [
-              callHost(
-                "localTime",
-                args.map((arg) => String(Number(arg))),
-              ) ?? NaN,
-            ]
+          ? [callHost("localTime", asText(args)) ?? NaN]
           : typeof args[0] === "string"
             ? [parse(args[0])]
             : args;
       return Reflect.construct(target, time, newTarget) as object;
     },
   });
+  for (const unit of ["FullYear", "Month", "Date", "Hours", "Minutes", "Seconds", "Milliseconds"]) {
+    define(NativeDate.prototype, {
+      [`set${unit}`](...args: unknown[]) {
+        return this.setTime(callHost("localTime", asText(args), { from: String(this.getTime()), unit }) ?? NaN);
+      },
+    });
+  }
   define(NativeDate, { parse });
   define(NativeDate.prototype, { constructor: HostDate });
   define(globalThis, { Date: HostDate });

@@ -7,7 +7,7 @@ import { installBrowserOnly, watchLayoutAnew } from "./browser-only.ts";
 import { define } from "./define.ts";
 import { installElements } from "./elements.ts";
 import { describeError, guarded, reportError, reportRejections, trackRejection } from "./errors.ts";
-import { hasTasks, nextDelay, runTask } from "./event-loop.ts";
+import { afterMicrotasks, hasTasks, nextDelay, runTask } from "./event-loop.ts";
 import { installEvents } from "./events.ts";
 import { Refusal } from "./form-call.ts";
 import { installFormTools, syncForms } from "./form-tools.ts";
@@ -22,10 +22,12 @@ import { installScripts } from "./scripts.ts";
 import { installStorage } from "./storage.ts";
 import { runTool, tools } from "./tools.ts";
 import { installWindow } from "./window.ts";
+import { installXhr } from "./xhr.ts";
 
 installWindow();
 installEvents();
 installPlatform();
+installXhr();
 installIntl();
 installStorage();
 installElements();
@@ -80,7 +82,8 @@ function handle(message: ToGuest): unknown {
 
 /** Takes a message. Called with none after the microtasks have run, it tells when the next task is due. */
 function receive(json?: string): number {
-  guarded(() => (json === undefined ? reportRejections() : handle(parse(json) as ToGuest)));
+  if (json !== undefined) guarded(() => handle(parse(json) as ToGuest));
+  else for (const step of [...afterMicrotasks.splice(0), reportRejections]) guarded(step);
   return nextDelay();
 }
 

@@ -4,7 +4,7 @@ import * as symbols from "happy-dom/lib/PropertySymbol.js";
 import type { Runnable } from "../document.ts";
 import { define, follow } from "./define.ts";
 import { guarded, reportError } from "./errors.ts";
-import { nextTask } from "./event-loop.ts";
+import { afterMicrotasks, nextTask, queueTask } from "./event-loop.ts";
 import { askHost, callHost, runScript, tell } from "./host.ts";
 
 const CLASSIC_TYPE = /^(?:(?:text|application)\/(?:x-)?(?:java|ecma)script)?$/;
@@ -14,7 +14,7 @@ export interface Prepared {
   isInline: boolean;
   /** Never rejects. */
   fetched: Promise<unknown>;
-  execute: () => void;
+  execute: (isOwnTask: boolean) => void;
 }
 
 /** Scripts that have run, or that the parser has yet to finish. */
@@ -34,14 +34,17 @@ export function kindOf(
 
 export const preload = (script: Runnable): Promise<unknown> => askHost((id) => callHost("preload", id, script));
 
-function evaluate(element: Element, script: Runnable): void {
+function evaluate(element: Element, script: Runnable, isOwnTask: boolean): void {
   const outer = document.currentScript;
   Reflect.set(document, symbols.currentScript, script.kind === "classic" ? element : null);
   guarded(() => {
     const result = runScript(script);
     if (script.kind === "module") (result as Promise<unknown>).catch(reportError);
   });
-  Reflect.set(document, symbols.currentScript, outer);
+  const restore = (): void => void Reflect.set(document, symbols.currentScript, outer);
+  // A script is still the current one during its microtasks. Next.js relies on that.
+  if (isOwnTask) afterMicrotasks.push(restore);
+  else restore();
 }
 
 /** Starts fetching what a script needs. Gives nothing for an element that holds no script to run. */
@@ -64,10 +67,10 @@ export function prepare(element: Element): Prepared | undefined {
   let failure: Error | undefined;
   const fetched =
     isInline && kind === "classic" ? Promise.resolve() : preload(script).catch((error: Error) => (failure = error));
-  const execute = (): void => {
+  const execute = (isOwnTask: boolean): void => {
     if (failure) tell({ type: "finding", list: "failedScripts", text: `${url} (${failure.message})` });
-    else evaluate(element, script);
-    if (!isInline) element.dispatchEvent(new Event(failure ? "error" : "load"));
+    else evaluate(element, script, isOwnTask);
+    if (!isInline) queueTask(() => element.dispatchEvent(new Event(failure ? "error" : "load")));
   };
   return { isModule: kind === "module", isInline, fetched, execute };
 }
@@ -77,7 +80,7 @@ export function runWhenReady({ fetched, execute }: Prepared, after?: Promise<unk
   const running = (async () => {
     await Promise.all([fetched, after]);
     await nextTask();
-    execute();
+    execute(true);
     await nextTask();
   })().finally(() => delayingLoad.delete(running));
   delayingLoad.add(running);
@@ -93,7 +96,7 @@ function onInserted(element: HTMLScriptElement): void {
   if (!element.isConnected || element.ownerDocument !== document || claimed.has(element) || fromMarkup) return;
   const script = prepare(element);
   if (!script) return;
-  if (script.isInline && !script.isModule) script.execute();
+  if (script.isInline && !script.isModule) script.execute(false);
   else if (ordered.has(element)) lastOrdered = runWhenReady(script, lastOrdered);
   else void runWhenReady(script);
 }

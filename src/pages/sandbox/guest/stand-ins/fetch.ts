@@ -1,4 +1,4 @@
-// Takes the place of happy-dom's network layer, under its `fetch` and `XMLHttpRequest`.
+// Takes the place of happy-dom's network layer, under its `fetch`.
 import * as symbols from "happy-dom/lib/PropertySymbol.js";
 import { abortable } from "../../../../base/async.ts";
 import type { PageRequest, PageResponse } from "../../messages.ts";
@@ -12,10 +12,6 @@ interface Options {
 }
 
 const bytesOf = (base64: string): Uint8Array<ArrayBuffer> => new Buffer(Uint8Array.fromBase64(base64).buffer);
-
-function requestOf({ url, init }: Options): Request {
-  return new Request(url instanceof Request ? url : new URL(String(url), document.baseURI).href, init);
-}
 
 export function toPageRequest(request: Request, streamed?: Uint8Array): PageRequest {
   const { url, method, mode, credentials, redirect } = request;
@@ -33,8 +29,8 @@ function localBody(url: string): Blob | undefined {
 export class Fetch {
   readonly #request: Request;
 
-  constructor(options: Options) {
-    this.#request = requestOf(options);
+  constructor({ url, init }: Options) {
+    this.#request = new Request(url instanceof Request ? url : new URL(String(url), document.baseURI).href, init);
   }
 
   async send(): Promise<Response> {
@@ -50,18 +46,5 @@ export class Fetch {
     });
     const { body, headers, ...fields } = await abortable(asking, request.signal);
     return Object.assign(new Response(body ? bytesOf(body) : null, { ...fields, headers }), fields);
-  }
-}
-
-export class SyncFetch {
-  readonly #request: Request;
-
-  constructor(options: Options) {
-    this.#request = requestOf(options);
-  }
-
-  send(): object {
-    const response = callHost("fetchNow", toPageRequest(this.#request));
-    return { ...response, headers: new Headers(response.headers), body: bytesOf(response.body) };
   }
 }
