@@ -1,7 +1,17 @@
 import { readFile, rm } from "node:fs/promises";
-import { build as bundle } from "esbuild";
+import { build as bundle, type Plugin } from "esbuild";
 
-/** The command. Its two halves are separate chunks; the SDK is in it, and other `dependencies` stay outside it. */
+/** The SDK carries a copy of ajv to check the answers to elicitations, and `serve` makes none. */
+const withoutSdkValidator: Plugin = {
+  name: "without the SDK's validator",
+  setup(build) {
+    build.onLoad({ filter: /@modelcontextprotocol[\\/]server[\\/]dist[\\/]shimsNode\.mjs$/ }, () => ({
+      contents: "export const { process } = globalThis; export class DefaultJsonSchemaValidator {}",
+    }));
+  },
+};
+
+/** The command. Its two halves are separate chunks; most of the `dependencies` stay outside it. */
 export async function build(): Promise<void> {
   const { dependencies } = JSON.parse(await readFile("package.json", "utf8"));
   await rm("dist/cli", { recursive: true, force: true });
@@ -15,7 +25,8 @@ export async function build(): Promise<void> {
     bundle: true,
     splitting: true,
     minify: true,
-    // Read file by file, the MCP SDK would double the time that `serve` takes to start.
-    external: Object.keys(dependencies).filter((name) => !name.startsWith("@modelcontextprotocol/")),
+    plugins: [withoutSdkValidator],
+    // `serve` needs these to start, and reading them file by file would double the time that it takes.
+    external: Object.keys(dependencies).filter((name) => !/^(?:@modelcontextprotocol\/|ipaddr\.js$)/.test(name)),
   });
 }

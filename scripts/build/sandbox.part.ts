@@ -19,7 +19,17 @@ const REPLACED = {
 
 /** Corrections to private code, which the guest cannot reach at run time. The version is pinned, and each must apply. */
 const CORRECTED: Record<string, [from: string | RegExp, to: string][]> = {
+  // guest/lazy-fields.ts makes the fields that are taken out here.
+  "Node.js": [
+    [/this\[PropertySymbol\.cache\] = \{[^}]*\};/, ""],
+    [
+      /(\[PropertySymbol\.clearCache\]\(\) \{)/,
+      "$1 if (!Object.hasOwn(this, PropertySymbol.cache) && !this[PropertySymbol.affectsCache].length) return;",
+    ],
+  ],
+  "Element.js": [[/this\[PropertySymbol\.(?:pointerCaptures|propertyEventListeners)\] = new (?:Set|Map)\(\);/g, ""]],
   "EventTarget.js": [
+    [/this\[PropertySymbol\.listener(?:s|Options)\] = \{[^}]*\};/g, ""],
     // The global object becomes a window without passing through this class, so it cannot have its private methods.
     [/#(goThroughDispatchEventPhases|callDispatchEventListeners)/g, "_$1"],
     // An `on…` handler has its element as `this`, and cancels the event by returning false.
@@ -120,7 +130,6 @@ export async function build(): Promise<void> {
       format: "esm",
       bundle: true,
       minify: true,
-      external: ["quickjs-wasi"],
     }),
   ]);
 }

@@ -8,6 +8,7 @@ test("the builder gives an endpoint that works, and makes no request", async ({ 
   const [shop, server] = await Promise.all([host({ "/": COUNTER }), gangway.http()]);
   const elsewhere = [];
   page.on("request", (request) => request.url().startsWith(site.url) || elsewhere.push(request.url()));
+  await app.button("Try the demo server").click();
   await app.button("Serve a page").click();
   const shown = (name: string) => app.dialog.getByRole("region", { name }).locator("pre").innerText();
 

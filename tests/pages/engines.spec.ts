@@ -79,7 +79,8 @@ for (const engine of ["sandbox", "chrome"]) {
       const site = await host({ "/": page });
       const served = await gangway.stdio([site.url, "--engine", engine]);
       const stop = new AbortController();
-      const slow = served.client.callTool({ name: `${site.name}__slow` }, undefined, { signal: stop.signal })
+      const slow = served.client
+        .callTool({ name: `${site.name}__slow` }, undefined, { signal: stop.signal })
         .catch(() => "cancelled");
       await expect.poll(() => site.received.at(-1)?.url).toBe("/started");
       stop.abort();
@@ -96,6 +97,19 @@ for (const engine of ["sandbox", "chrome"]) {
       const result = await served.call(`${site.name}__pay`, { sum: "5" });
       expect([result.isError, textOf(result)]).toEqual([true, expect.stringContaining("Nothing was submitted")]);
       expect(site.received.map(({ url }) => url)).toEqual(["/"]);
+    });
+
+    test("redirects by header, markup and script are followed", async ({ host, gangway }) => {
+      const site = await host({
+        "/": respond("", { location: "/a" }, 302),
+        "/a": `<meta http-equiv="Refresh" content="0; URL='b'">`,
+        "/b": html(`location.replace("c")`),
+        "/c": COUNTER,
+      });
+      expect(await gangway.probe(site.url, "--engine", engine)).toMatchObject({
+        url: `${site.url}c`,
+        tools: [{ name: "count" }],
+      });
     });
 
     test("a local file is served with the scripts beside it", async ({ folder, gangway }) => {
@@ -174,7 +188,7 @@ test.describe("auto", () => {
     );
     const site = await host({ "/": page });
     expect(textOf(await (await gangway.stdio([site.url])).call(`${site.name}__order`))).toMatch(
-      /^false\nThis call used a canvas/,
+      /^false\nThe page used a canvas/,
     );
     expect(site.received.map(({ url }) => url)).toEqual(["/", "/order"]);
   });

@@ -32,16 +32,14 @@ const test = base.extend<{ compare: (site, calls?: [string, object?][]) => Promi
           };
           return { name, description, inputSchema, annotations };
         });
-      await expect
-        .poll(native)
-        .toEqual(
-          tools.map(({ name, description, inputSchema, annotations }) => ({
-            name,
-            description,
-            inputSchema,
-            annotations,
-          })),
-        );
+      await expect.poll(native).toEqual(
+        tools.map(({ name, description, inputSchema, annotations }) => ({
+          name,
+          description,
+          inputSchema,
+          annotations,
+        })),
+      );
       expect(tools).not.toEqual([]);
 
       const results = [];

@@ -22,7 +22,7 @@ for (const era of [2025, 2026] as const) {
       const site = await host({ "/": SHOP });
       const served = await (transport === "stdio"
         ? gangway.stdio([site.url], era)
-        : (await gangway.http(site.url)).connect(era, "/mcp?client=one"));
+        : (await gangway.http(site.url)).connect(era));
       expect(await served.list()).toEqual([
         {
           name: `${site.name}__buy`,
@@ -95,9 +95,12 @@ for (const engine of ["sandbox", "chrome"]) {
   });
 }
 
-test("2026 clients that give no name keep their state by a handle", async ({ host, gangway }) => {
+test("2026 clients that cannot be told apart keep their state by handles", async ({ host, gangway }) => {
   const site = await host({ "/": COUNTER });
-  const client = await (await gangway.http()).connect(2026, connectPath(site.url));
+  const server = await gangway.http();
+  const alone = await server.connect(2026, connectPath(site.url));
+  for (const expected of ["1", "2"]) expect(textOf(await alone.call(`${site.name}__count`))).toBe(expected);
+  const client = await server.connect(2026, connectPath(site.url));
   expect((await client.list())[0].inputSchema.properties).toHaveProperty("gangway_page");
   const count = async (args?) => textOf(await client.call(`${site.name}__count`, args));
   const [, first, gangway_page] = /^(\d+)\n.*"gangway_page": "(.+)"/.exec(await count());
@@ -107,6 +110,7 @@ test("2026 clients that give no name keep their state by a handle", async ({ hos
     "1",
     "3",
   ]);
+  expect(textOf(await alone.call(`${site.name}__count`))).toMatch(/^1\nThis call ran on a fresh page/);
   expect(await count({ gangway_page: "guessed" })).toContain("expired");
 });
 

@@ -101,7 +101,7 @@ function commandIn(env, own) {
       return JSON.parse(stdout);
     },
     // The 2026 client starts a second process to ask its version, which would load the page too.
-stdio: (args: string[], era: Era = 2025): ReturnType<typeof connectClient> =>
+    stdio: (args: string[], era: Era = 2025): ReturnType<typeof connectClient> =>
       own(connectClient(era, { command: process.execPath, args: [COMMAND, "serve", ...args], env })),
     async http(...args: string[]) {
       const child = spawn(process.execPath, [COMMAND, "serve", "--http", "0", ...args], { env });

@@ -9,6 +9,7 @@ import { assertToolsAllowed } from "../permission.ts";
 import { ToolSet } from "../tool-set.ts";
 import { watchTimers } from "../watch-timers.ts";
 import type { Listener } from "./connection.ts";
+import { FrameTools, type CdpTool } from "./frame-tools.ts";
 import { openTab, type Tab } from "./tab.ts";
 
 const TIMERS = 'globalThis[Symbol.for("gangway.timers")]';
@@ -18,13 +19,6 @@ const READ_ACTIVITY = `({
   inline: [...document.scripts].filter(({ src, type }) => !src && /^(|module|text.javascript)$/.test(type)).length,
   ...${TIMERS}?.(),
 })`;
-
-/** Later versions of Chrome name a tool by `toolId`, and earlier ones by frame and name. */
-interface CdpTool {
-  name: string;
-  frameId: string;
-  toolId?: string;
-}
 
 interface Thrown {
   description?: string;
@@ -68,8 +62,7 @@ export class ChromePage implements EnginePage {
   readonly ended = this.#life.signal;
   readonly #tab: Tab;
   readonly #stallMs: number;
-  /** Frames may repeat a name. The main frame's tool is the one offered, or else the first. */
-  readonly #registered = new Map<string, CdpTool[]>();
+  readonly #frames: FrameTools;
   readonly #requests = new Map<string, string>();
   readonly #replies = new Map<string, Deferred<Responded>>();
   #navigating = false;
@@ -79,6 +72,7 @@ export class ChromePage implements EnginePage {
 
   private constructor(tab: Tab, attended: boolean, stallMs: number) {
     this.#tab = tab;
+    this.#frames = new FrameTools(this.tools, tab.targetId);
     this.attended = attended;
     this.#stallMs = stallMs;
     const listener: Listener = (method, params, sessionId) => {
@@ -128,7 +122,7 @@ export class ChromePage implements EnginePage {
   }
 
   async call(name: string, input: JsonObject, signal: AbortSignal): Promise<Outcome> {
-    const tool = this.#offered(name);
+    const tool = this.#frames.get(name);
     if (!tool) return { error: `The page no longer has a tool named ${name}.` };
     const done = new AbortController();
     const invoking = this.#send<{ invocationId: string }>("WebMCP.invokeTool", {
@@ -223,29 +217,6 @@ export class ChromePage implements EnginePage {
     return this.#replies.get(invocationId) ?? this.#replies.set(invocationId, deferred()).get(invocationId)!;
   }
 
-  #offered(name: string): CdpTool | undefined {
-    const candidates = this.#registered.get(name);
-    return candidates?.find(({ frameId }) => frameId === this.#tab.targetId) ?? candidates?.[0];
-  }
-
-  #update(name: string, change: (tools: CdpTool[]) => CdpTool[]): void {
-    const before = this.#offered(name);
-    const tools = change(this.#registered.get(name) ?? []);
-    if (tools.length > 0) this.#registered.set(name, tools);
-    else this.#registered.delete(name);
-    const after = this.#offered(name);
-    if (!after) this.tools.remove(name);
-    else if (after !== before) this.tools.add(after);
-  }
-
-  /** A navigation sends no `toolsRemoved`. */
-  #forgetFrame(id: string): void {
-    const isMain = id === this.#tab.targetId;
-    for (const name of this.#registered.keys())
-      this.#update(name, (tools) => tools.filter(({ frameId }) => !isMain && frameId !== id));
-    if (isMain) this.#requests.clear();
-  }
-
   #requestEnded({ requestId, type, errorText }: NetworkEvent): void {
     if (errorText && type === "Script")
       note(this.findings.failedScripts, `${this.#requests.get(requestId)} (${errorText})`);
@@ -253,22 +224,17 @@ export class ChromePage implements EnginePage {
   }
 
   readonly #events: Record<string, (params: never) => unknown> = {
-    "WebMCP.toolsAdded": ({ tools }: { tools: CdpTool[] }) => {
-      for (const tool of tools)
-        this.#update(tool.name, (known) => [...known.filter(({ frameId }) => frameId !== tool.frameId), tool]);
-    },
-    "WebMCP.toolsRemoved": ({ tools }: { tools: CdpTool[] }) => {
-      for (const tool of tools)
-        this.#update(tool.name, (known) => known.filter(({ frameId }) => frameId !== tool.frameId));
-    },
+    "WebMCP.toolsAdded": ({ tools }: { tools: CdpTool[] }) => tools.forEach((tool) => this.#frames.add(tool)),
+    "WebMCP.toolsRemoved": ({ tools }: { tools: CdpTool[] }) => tools.forEach((tool) => this.#frames.remove(tool)),
     "WebMCP.toolResponded": (reply: Responded) => this.#calling && this.#reply(reply.invocationId).resolve(reply),
     "Page.frameNavigated": ({ frame }: { frame: { id: string; url: string; urlFragment?: string } }) => {
-      this.#forgetFrame(frame.id);
-      if (frame.id === this.#tab.targetId)
-        [this.url, this.#navigating] = [frame.url + (frame.urlFragment ?? ""), false];
+      this.#frames.forgetFrame(frame.id);
+      if (frame.id !== this.#tab.targetId) return;
+      [this.url, this.#navigating] = [frame.url + (frame.urlFragment ?? ""), false];
+      this.#requests.clear();
     },
     "Page.frameDetached": ({ frameId }: { frameId: string }) =>
-      frameId !== this.#tab.targetId && this.#forgetFrame(frameId),
+      frameId !== this.#tab.targetId && this.#frames.forgetFrame(frameId),
     "Page.navigatedWithinDocument": ({ frameId, url }: { frameId: string; url: string }) => {
       if (frameId === this.#tab.targetId) [this.url, this.#navigating] = [url, false];
     },

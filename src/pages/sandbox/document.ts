@@ -73,6 +73,8 @@ export class GuestDocument {
       },
     });
     release();
+    // Most pages load within this, without a search for cycles. The engine sets the threshold itself after its first.
+    vm.gcThreshold = 24_000_000;
     // The engine copies what a callback returns, and leaves the original to be freed.
     let returned: JSValueHandle | undefined;
     const register = (name: string, callback: (json: string) => JSValueHandle): void =>

@@ -56,10 +56,10 @@ export const intlFunctions = {
   },
   parseDate: (text: string): number => Date.parse(text),
   /** Local time to UTC. Engines differ over the hours that daylight saving skips or repeats. */
-  localTime(texts: string[], change?: { from: string; unit: string }): unknown {
+  localTime(texts: string[], change?: { from: string; unit: string }): number {
     const parts = texts.map(Number) as [number, number];
     if (!change) return new Date(...parts).getTime();
     const setter = known(/^set(?:FullYear|Month|Date|Hours|Minutes|Seconds|Milliseconds)$/, `set${change.unit}`);
-    return (new Date(Number(change.from)) as unknown as Callable)[setter]?.(...parts);
+    return (new Date(Number(change.from)) as unknown as Callable)[setter]?.(...parts) as number;
   },
 };

@@ -68,10 +68,9 @@ export class MainThread {
     Atomics.store(shared, REPLIED, 0);
     this.tell({ type: "request", service, args });
     const task = Atomics.load(shared, RUNNING);
-    if (service === "script") Atomics.store(shared, RUNNING, 0);
-    const timedOut = Atomics.wait(shared, REPLIED, 0, PAGE_LIMITS.loadMs) === "timed-out";
+    if (service === "script") Atomics.store(shared, RUNNING, -task);
+    Atomics.wait(shared, REPLIED, 0);
     Atomics.store(shared, RUNNING, task);
-    if (timedOut) this.tell({ type: "crashed", message: "a script that it waits for never arrived" });
-    return unwrap((receiveMessageOnPort(blockingPort)?.message as Reply | undefined) ?? { error: "No answer came." });
+    return unwrap(receiveMessageOnPort(blockingPort)?.message as Reply);
   }
 }

@@ -88,7 +88,7 @@ export interface WorkerData {
 
 /** The cells of `shared`. */
 export const REPLIED = 0;
-/** The number of the running task, or 0 while the worker is idle or blocked on the main thread. */
+/** The number of the running task, negated while it waits for the network, or 0 between tasks. */
 export const RUNNING = 1;
 /** Characters that the worker has sent and the main thread has not yet read. */
 export const BACKLOG = 2;

@@ -40,6 +40,8 @@ export class SandboxPage implements EnginePage {
   #navigations = 0;
   /** Documents sent to the worker and not yet in place. Until they are, it still speaks for an older one. */
   #uncommitted = 0;
+  /** What the page has lacked between calls. After the first, it is too late to change engine. */
+  #untoldNeeds?: string[];
   #call?: { id: number; needs: string[]; outlivedDocument?: boolean };
 
   constructor(options: NetworkOptions & { stallMs: number }) {
@@ -81,7 +83,8 @@ export class SandboxPage implements EnginePage {
   async call(name: string, input: JsonObject, signal: AbortSignal): Promise<Outcome> {
     this.#network.downloaded = this.#navigations = 0;
     const answering = this.#ask({ type: "call", name, input });
-    const { id, needs } = (this.#call = { id: this.#lastId, needs: [] });
+    const { id, needs } = (this.#call = { id: this.#lastId, needs: this.#untoldNeeds?.splice(0) ?? [] });
+    this.#untoldNeeds ??= [];
     const release = onAbort(signal, () => this.#post({ type: "cancel" }));
     try {
       const answer = (await abortable(answering, signal)) as JsonObject | null;
@@ -110,12 +113,14 @@ export class SandboxPage implements EnginePage {
 
   /** QuickJS cannot interrupt every long operation, so a stalled page is stopped from outside its thread. */
   #watch(stallMs: number): void {
-    let [task, since] = [0, 0];
+    const tickMs = stallMs / 20;
+    let seen = { task: 0, totalMs: 0, busyMs: 0 };
     const timer = setInterval(() => {
       const running = Atomics.load(this.#shared, RUNNING);
-      if (running === 0 || running !== task) [task, since] = [running, performance.now()];
-      else if (performance.now() - since > stallMs) this.#end(pageStalled(stallMs));
-    }, stallMs / 20);
+      if (running === 0 || Math.abs(running) !== seen.task) seen = { task: Math.abs(running), totalMs: 0, busyMs: 0 };
+      else if (running > 0 && (seen.busyMs += tickMs) >= stallMs) this.#end(pageStalled(stallMs));
+      else if ((seen.totalMs += tickMs) >= PAGE_LIMITS.loadMs) this.#end(pageStalled(PAGE_LIMITS.loadMs));
+    }, tickMs);
     onAbort(this.ended, () => clearInterval(timer));
   }
 
@@ -195,7 +200,7 @@ export class SandboxPage implements EnginePage {
 
   #need(what: string): void {
     note(this.findings.needs, what);
-    if (this.#call) note(this.#call.needs, what);
+    note(this.#call?.needs ?? this.#untoldNeeds ?? [], what);
   }
 
   #hear(json: string): void {

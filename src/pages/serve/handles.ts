@@ -1,4 +1,4 @@
-// MCP 2026 has no sessions, so over HTTP nothing tells one client from another. As its specification advises,
+// MCP 2026 has no sessions, so over HTTP nothing tells two like clients apart. As its specification advises,
 // the state is then named by a handle that each result gives and later calls carry.
 // https://modelcontextprotocol.io/specification/2026-07-28/server/tools#stateful-tools
 import { randomUUID } from "node:crypto";
@@ -42,7 +42,10 @@ export function toolsByHandle(store: HandleStore): ToolSource {
       const result = await toolsOf(desk).call(name, args, signal).catch(toFailure);
       return handle === given
         ? result
-        : withNote(result, `To go on with this page, pass "${HANDLE}": "${handle}" in your next calls.`);
+        : withNote(
+            result,
+            `This call ran on a fresh page. To go on with it, pass "${HANDLE}": "${handle}" in your next calls.`,
+          );
     },
   };
 }

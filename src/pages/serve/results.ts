@@ -81,6 +81,6 @@ export function toMcpResult(outcome: Outcome): CallToolResult {
   const result = "error" in outcome ? textResult(outcome.error, true) : fromOutput(outcome.output);
   if (!outcome.needs?.length) return result;
   const advice =
-    "so its result may differ from a browser's. It was not repeated. Serve this page with --engine chrome.";
-  return withNote(result, `This call used ${outcome.needs.join(" and ")}, which the sandbox lacks, ${advice}`);
+    "so this result may differ from a browser's. The call was not repeated. Serve this page with --engine chrome.";
+  return withNote(result, `The page used ${outcome.needs.join(" and ")}, which the sandbox lacks, ${advice}`);
 }

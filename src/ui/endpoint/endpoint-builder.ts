@@ -58,7 +58,7 @@ export function endpointBuilder(): HTMLElement {
       labelled("Port", textInput(port, { inputmode: "numeric" })),
     ),
     checkbox(
-      "Only one agent at a time will use this, so keep its page between calls without a handle",
+      "One agent at a time uses this endpoint, so keep its page when it reconnects",
       named,
       (on) => (named.value = on),
     ),

@@ -5,27 +5,9 @@ import { define, defineGetter, follow } from "./define.ts";
 import { guarded } from "./errors.ts";
 import { queueTask } from "./event-loop.ts";
 
-/** `<p id="total">` is also `window.total`, unless the name is taken. */
-function exposeById({ id }: Element): void {
-  if (!id || id in globalThis) return;
-  define(Object.getPrototypeOf(globalThis) as object, {
-    get [id]() {
-      return document.getElementById(id) ?? undefined;
-    },
-    set [id](value: unknown) {
-      Object.defineProperty(globalThis, id, { value, writable: true, enumerable: true, configurable: true });
-    },
-  });
-}
-
 const fire = (target: EventTarget, type: string): void => queueTask(() => target.dispatchEvent(new Event(type)));
 
 export function installElements(): void {
-  follow(Element.prototype, symbols.connectedToDocument, exposeById);
-  follow(Element.prototype, symbols.onSetAttribute, (element, { name }: Attr) => {
-    if (name === "id" && element.isConnected) exposeById(element);
-  });
-
   // What a lifecycle callback throws is reported, and does not reach the code that changed the DOM.
   const react = Reflect.get(ReactionStack.prototype, "enqueueReaction") as (...args: unknown[]) => void;
   define(ReactionStack.prototype, {

@@ -6,6 +6,7 @@ import { define } from "./define.ts";
 import { guarded } from "./errors.ts";
 import { nextTask } from "./event-loop.ts";
 import { parse, stringify, tell } from "./host.ts";
+import { followRefresh } from "./navigation.ts";
 import { claimed, delayingLoad, kindOf, preload, prepare, runWhenReady, type Prepared } from "./scripts.ts";
 
 const HTML = "http://www.w3.org/1999/xhtml";
@@ -20,16 +21,20 @@ const isStart = (step: Step): step is Start => typeof step === "object" && step 
 const attribute = (step: Start, wanted: string): string | undefined =>
   step.attributes.find(([name]) => name === wanted)?.[1];
 
-/** Like a browser's preload scanner. Modules wait, since an import map may come before them. */
+/** Like a browser's preload scanner. Where there is an import map, modules wait for it. */
 function preloadScripts(steps: Step[]): void {
   let base = location.href;
+  const hasImportMap = steps.some(
+    (step) => isStart(step) && step.tag === "script" && attribute(step, "type") === "importmap",
+  );
   for (const step of steps.filter(isStart)) {
+    if (step.tag !== "base" && step.tag !== "script") continue;
     const address = attribute(step, step.tag === "base" ? "href" : "src");
-    if (!address || !/^(?:base|script)$/.test(step.tag) || !URL.canParse(address, base)) continue;
+    if (!address || !URL.canParse(address, base)) continue;
     const url = new URL(address, base).href;
     const kind = kindOf(attribute(step, "type"), attribute(step, "nomodule") !== undefined);
     if (step.tag === "base") base = url;
-    else if (kind === "classic") preload({ kind, url }).catch(() => {});
+    else if (kind === "classic" || (kind === "module" && !hasImportMap)) preload({ kind, url }).catch(() => {});
   }
 }
 
@@ -129,4 +134,5 @@ export async function loadDocument(steps: Step[]): Promise<void> {
   // The body's handler attribute is the window's.
   if (!window.onload && body?.onload) guarded(() => body.onload?.call(window, new Event("load")));
   dispatchEvent(new Event("pageshow"));
+  followRefresh();
 }

@@ -14,6 +14,7 @@ import { installFormTools, syncForms } from "./form-tools.ts";
 import { installForms } from "./forms.ts";
 import { awaited, parse, tell } from "./host.ts";
 import { installIntl } from "./intl.ts";
+import { installLazyFields } from "./lazy-fields.ts";
 import { loadDocument } from "./loader.ts";
 import { installModelContext } from "./model-context.ts";
 import { installNavigation, startAt, stay } from "./navigation.ts";
@@ -24,6 +25,7 @@ import { runTool, tools } from "./tools.ts";
 import { installWindow } from "./window.ts";
 import { installXhr } from "./xhr.ts";
 
+installLazyFields();
 installWindow();
 installEvents();
 installPlatform();

@@ -28,6 +28,16 @@ export function navigate(request: PageRequest): void {
   }
 }
 
+/** `<meta http-equiv="refresh">`, where it leads to another page. */
+export function followRefresh(): void {
+  const meta = [...document.getElementsByTagName("meta")].find((tag) =>
+    /^refresh$/i.test(tag.getAttribute("http-equiv") ?? ""),
+  );
+  const [, seconds, url] =
+    /^\s*([\d.]+)\s*[;,]\s*(?:url\s*=\s*)?["']?([^"']+)/i.exec(meta?.getAttribute("content") ?? "") ?? [];
+  if (url) setTimeout(() => navigate({ url }), Number(seconds) * 1000);
+}
+
 /** A call is no gesture, so a browser would block a new window. */
 export const isOwnTarget = (target: string): boolean => /^(?:_self|_top|_parent)?$/.test(target);
 

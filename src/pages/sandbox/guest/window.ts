@@ -27,8 +27,6 @@ function silentConsole(): Console {
 export function installWindow(): void {
   const { URL, atob, btoa, queueMicrotask } = globalThis;
   // happy-dom upgrades a custom element by constructing onto an existing object. The same turns the global into a window.
-  const lists = (): object => ({ bubbling: new Map(), capturing: new Map() });
-  define(globalThis, { [symbols.listeners]: lists(), [symbols.listenerOptions]: lists() });
   Object.setPrototypeOf(globalThis, Window.prototype);
   Reflect.set(Window, symbols.customElementUpgradeTarget, globalThis);
   const settings = { navigator: { userAgent: USER_AGENT }, handleDisabledFileLoadingAsSuccess: true };
