@@ -29,7 +29,7 @@ test("the builder gives an endpoint that works, and makes no request", async ({ 
 });
 
 test("whatever a page's URL holds, a shell reads it as one word", () => {
-  const tail = fc.string({ unit: fc.constantFrom(..."'\"`$();&|<>*!#\\ \né") });
+  const tail = fc.string({ unit: fc.constantFrom(..."'\"`$();&|<>*!#\\ \né".split("")) });
   fc.assert(
     fc.property(tail, (text) => {
       const { claude, url } = buildEndpoint(`https://shop.example/?q=${text}x`, "80");

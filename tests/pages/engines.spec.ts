@@ -112,6 +112,15 @@ for (const engine of ["sandbox", "chrome"]) {
       });
     });
 
+    test("a call sent straight after one that navigates runs on the new page", async ({ host, gangway }) => {
+      const site = await host({
+        "/": html(`tool("next", () => { location = "/?" + location.search.length; return "at " + location.search; });`),
+      });
+      const served = await gangway.stdio([site.url, "--engine", engine]);
+      const results = await Promise.all([1, 2, 3].map(() => served.call(`${site.name}__next`)));
+      expect(results.map(textOf)).toEqual(["at ", "at ?0", "at ?2"]);
+    });
+
     test("a local file is served with the scripts beside it", async ({ folder, gangway }) => {
       await mkdir(join(folder, "My Shop"));
       await writeFile(join(folder, "My Shop", "index.html"), html("", `<script src="app.js"></script>`));

@@ -61,7 +61,9 @@ export async function connectClient(era: Era, target: URL | { command: string; a
   const transport =
     target instanceof URL ? new Http(target, { requestInit: { headers } }) : new Stdio({ ...target, stderr: "pipe" });
   transport.stderr?.on("data", (chunk) => (heard.log += chunk));
-  const onChanged = () => void heard.changes++;
+  const onChanged = () => {
+    heard.changes++;
+  };
   const listChanged = { tools: { autoRefresh: false, debounceMs: 0, onChanged } };
   const client =
     era === 2025

@@ -123,7 +123,10 @@ export class ChromePage implements EnginePage {
 
   async call(name: string, input: JsonObject, signal: AbortSignal): Promise<Outcome> {
     const tool = this.#frames.get(name);
-    if (!tool) return { error: `The page no longer has a tool named ${name}.` };
+    // Chromium 156 crashes a page that is sent a call while it navigates.
+    while (this.#navigating) await abortable(sleep(5, signal), this.ended);
+    if (!tool || tool !== this.#frames.get(name))
+      return { error: `The page moved on, so ${name} did not run. List its tools again.` };
     const done = new AbortController();
     const invoking = this.#send<{ invocationId: string }>("WebMCP.invokeTool", {
       frameId: tool.frameId,
@@ -238,6 +241,8 @@ export class ChromePage implements EnginePage {
     "Page.navigatedWithinDocument": ({ frameId, url }: { frameId: string; url: string }) => {
       if (frameId === this.#tab.targetId) [this.url, this.#navigating] = [url, false];
     },
+    "Page.frameStartedNavigating": ({ frameId }: { frameId: string }) =>
+      (this.#navigating ||= frameId === this.#tab.targetId),
     "Page.frameStartedLoading": ({ frameId }: { frameId: string }) =>
       (this.#navigating ||= frameId === this.#tab.targetId),
     "Page.frameStoppedLoading": ({ frameId }: { frameId: string }) =>
