@@ -75,6 +75,7 @@ export async function benchFeatures(browser: Browser, rounds: number): Promise<R
       await page.getByTitle("Change the model").click();
       await page.getByLabel("Endpoint URL").fill(`127.0.0.1:${endpoint.port}`);
       await app.button("Use this endpoint").click();
+      await app.dialog.waitFor({ state: "detached" });
       endpoint.will(says("All is well."));
       await page.getByRole("textbox", { name: "Message" }).fill("which invoices are still open?");
       note(
