@@ -27,15 +27,31 @@ const CORRECTED: Record<string, [from: string | RegExp, to: string][]> = {
       "$1 if (!Object.hasOwn(this, PropertySymbol.cache) && !this[PropertySymbol.affectsCache].length) return;",
     ],
   ],
-  "Element.js": [[/this\[PropertySymbol\.(?:pointerCaptures|propertyEventListeners)\] = new (?:Set|Map)\(\);/g, ""]],
+  "Element.js": [
+    [/this\[PropertySymbol\.(?:pointerCaptures|propertyEventListeners)\] = new (?:Set|Map)\(\);/g, ""],
+    // Setting any attribute would run the getter of that name.
+    [/this\[(\w*[aA]ttribute)\[PropertySymbol\.name\]\] !== undefined/g, "$1[PropertySymbol.name] in this"],
+  ],
   "EventTarget.js": [
     [/this\[PropertySymbol\.listener(?:s|Options)\] = \{[^}]*\};/g, ""],
     // The global object becomes a window without passing through this class, so it cannot have its private methods.
     [/#(goThroughDispatchEventPhases|callDispatchEventListeners)/g, "_$1"],
+    ["result = listener.call(this, event);", "result = listener.call(event.currentTarget ?? this, event);"],
     // An `on…` handler has its element as `this`, and cancels the event by returning false.
     [
       "result = eventListener(event);",
       "result = eventListener.call(event.currentTarget, event); if (result === false) event.preventDefault();",
+    ],
+  ],
+  // Copying all matches for each new one is quadratic.
+  "QuerySelector.js": [
+    [/matched = matched\.concat\((this\.findAll\([^]*?position\))\);/g, "for (const match of $1) matched.push(match);"],
+  ],
+  // A browser lists headers in lower case, and sorted.
+  "Headers.js": [
+    [
+      /Object\.values\(this\[PropertySymbol\.entries\]\)/g,
+      "Object.keys(this[PropertySymbol.entries]).sort().map((name) => ({ ...this[PropertySymbol.entries][name], name }))",
     ],
   ],
   "SelectorItem.js": [

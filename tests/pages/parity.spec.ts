@@ -131,6 +131,7 @@ test("dates and numbers", async ({ host, compare }) => {
     parts: `[Intl.NumberFormat("en", { notation: "compact" }).formatToParts(1.5e6), [1e3, 2e3].map(new Intl.NumberFormat().format), (0.5).toFixed(0), (1.005).toFixed(2), (1e-7).toString()]`,
     dates: `["toLocaleString", "toLocaleDateString", "toLocaleTimeString", "toString", "toDateString", "toTimeString", "toUTCString", "toISOString"].map((m) => ${day}[m]())`,
     styled: `[${day}.toLocaleDateString("en-US", { weekday: "long", month: "long", day: "numeric" }), new Intl.DateTimeFormat("de", { dateStyle: "full", timeStyle: "short", timeZone: "Asia/Tokyo" }).format(${day}), \`\${${day}}\`]`,
+    spaces: `{ const format = new Intl.DateTimeFormat("en-US", { hour: "numeric" }); return [format.formatRange(0, 1e9), format.formatToParts(0)]; }`,
     parsing: `["2030-06-08", "2030-06-08T10:00", "June 8, 2030 10:00 PM", "6/8/2030", "8 Jun 2030 EST", "Item 1", "nonsense", "2030-02-31"].map((t) => [new Date(t).getTime(), Date.parse(t)])`,
     daylight: `[new Date(2030, 2, 10, 2, 30), new Date(2030, 10, 3, 1, 30), new Date(2030, 0, 31, 23), new Date(NaN, 1)].map((d) => [d.getTime(), d.getHours(), d.getTimezoneOffset(), String(d)])`,
     setters: `{ const d = new Date(2030, 2, 9, 12); d.setDate(10); const e = new Date(d); e.setHours(3, 0); const f = new Date(2030, 10, 3, 0); f.setHours(2); return [+d, +e, +f]; }`,
@@ -171,6 +172,11 @@ test("the DOM and the platform", async ({ host, compare }) => {
       parser: `[new DOMParser().parseFromString("<p>a<script>window.ran = 1<\\/script>", "text/html").querySelector("p").firstChild.data, window.ran]`,
       controls: `{ const form = make('<form><select name="s" multiple><option selected> a </option><option selected value="b">B</select><input name="n" type="number" step="0.1" value="0.3"><input name="d" disabled></form>').firstChild;
         return [[...new FormData(form)], form.checkValidity(), form.querySelectorAll("option:checked").length, form.elements.n.valueAsNumber, form.n.name]; }`,
+      text: `make("<p> a  <b>b</b> <br> c</p><p hidden>d</p><ul><li>e<li>f</ul><table><tr><td>1<td>2</table><pre> g  h</pre>").innerText`,
+      select: `{ const select = make("<select><option>a<option selected>b<option>c</select>").firstChild, first = select.selectedIndex; select.value = "c"; select.add(new Option("D", "d"));
+        return [first, select.value, select.selectedOptions[0].text, make('<input type="range" max="7">').firstChild.value]; }`,
+      classes: `{ const form = make("<form></form>").firstChild; let own; form.addEventListener("x", function () { own = this === form; }); form.dispatchEvent(new Event("x"));
+        return [own, form instanceof EventTarget, document instanceof Document, form instanceof class extends EventTarget {}, [...new Headers({ B: "1", a: "2" })]]; }`,
       image: `{ const image = new Image(); image.src = "data:image/gif;base64,R0lGODlhAQABAAAAACH5BAEKAAEALAAAAAABAAEAAAICTAEAOw=="; return (await next(image, "load")).type; }`,
       dialogs: `[confirm("Sure?"), prompt("Name?"), alert("Hello"), matchMedia("(min-width: 600px)").matches]`,
       aborts: `{ const signal = AbortSignal.timeout(1); await next(signal, "abort"); return [signal.reason.name, signal.reason instanceof DOMException, signal.reason instanceof Error]; }`,

@@ -39,6 +39,9 @@ export const intlFunctions = {
     // Each segment carries the whole text, which would make the reply quadratic.
     if (method === "segment")
       return Array.from(result as Intl.Segments, (segment) => ({ ...segment, input: undefined }));
+    // Chrome writes dates with plain spaces where ICU has narrow ones. Node does that for some methods only.
+    if (recipe.startsWith('["DateTimeFormat"'))
+      return JSON.parse(JSON.stringify(result).replace(/[\u202f\u2009]/g, " "));
     return result instanceof Intl.Locale ? result.toString() : result;
   },
   intlLocale(recipe: string): unknown {

@@ -19,9 +19,11 @@ const SIGNS: [RegExp, string][] = [
   [/\bnew WebSocket\b/, "a WebSocket"],
   [/\bnew EventSource\b/, "an EventSource"],
   [/\bnew (?:Shared)?Worker\b/, "a worker"],
+  [/\bTemporal\.[A-Z]/, "Temporal"],
+  [/\bRegExp\.\$\d/, "RegExp.$1"],
   [/\bindexedDB\b/, "IndexedDB"],
   [/\bWebAssembly\./, "WebAssembly"],
-  [/\.getBoundingClientRect\(|\.(?:offset|client)(?:Width|Height)\s*[^\s;]/, "layout"],
+  [/(?:getBoundingClientRect|getComputedStyle)\(|\.(?:offset|client)(?:Width|Height)\s*[^\s;]/, "layout"],
 ];
 
 export function foreseeNeeds(execute: unknown): void {
@@ -34,7 +36,7 @@ let layoutReported = false;
 /** Pages measure themselves all the time, and it matters only in a call. So it is reported once a call. */
 export const watchLayoutAnew = (): void => void (layoutReported = false);
 
-function readLayout(): void {
+export function readLayout(): void {
   if (!layoutReported) tell({ type: "layout-read" });
   layoutReported = true;
 }
@@ -83,6 +85,10 @@ export function installBrowserOnly(): void {
     defineGetter(HTMLIFrameElement.prototype, name, () => (need("a frame"), null));
   }
 
+  define(HTMLElement.prototype, { attachInternals: lacking("ElementInternals") });
+  for (let group = 1; group <= 9; group++) defineGetter(RegExp, `$${group}`, lacking("RegExp.$1"));
+
+  follow(globalThis, "getComputedStyle", readLayout);
   follow(Element.prototype, "getBoundingClientRect", readLayout);
   for (const name of ["offsetWidth", "offsetHeight", "clientWidth", "clientHeight"]) {
     defineGetter(HTMLElement.prototype, name, () => (readLayout(), 0));

@@ -4,6 +4,7 @@ import ReactionStack from "happy-dom/lib/custom-element/CustomElementReactionSta
 import { define, defineGetter, follow } from "./define.ts";
 import { guarded } from "./errors.ts";
 import { queueTask } from "./event-loop.ts";
+import { installInnerText } from "./inner-text.ts";
 
 const fire = (target: EventTarget, type: string): void => queueTask(() => target.dispatchEvent(new Event(type)));
 
@@ -28,6 +29,11 @@ export function installElements(): void {
     if (name === "src") fire(image, "load");
   });
 
+  // Looking for a `<base>` walks the whole document, and most have none.
+  let hasBase = false;
+  follow(HTMLBaseElement.prototype, symbols.connectedToDocument, () => (hasBase = true));
+  const documents = Object.getPrototypeOf(Document.prototype) as Document;
+  defineGetter(documents, "baseURI", (_, original) => (hasBase ? original() : location.href));
   defineGetter(
     HTMLBaseElement.prototype,
     "href",
@@ -46,7 +52,17 @@ export function installElements(): void {
   }
 
   define(HTMLScriptElement, { supports: (type: string) => /^(?:classic|module|importmap)$/.test(type) });
-  define(Object.getPrototypeOf(Document.prototype) as object, {
+  // happy-dom's globals are subclasses of the classes that its own nodes extend.
+  for (const subclass of [EventTarget, Document]) {
+    const base = Object.getPrototypeOf(subclass.prototype) as object;
+    define(subclass, {
+      [Symbol.hasInstance](this: { prototype: object }, value: object) {
+        return (this === subclass ? base : this.prototype).isPrototypeOf(value);
+      },
+    });
+  }
+  installInnerText();
+  define(documents, {
     compatMode: "CSS1Compat",
     fonts: Object.assign(new EventTarget(), {
       ready: Promise.resolve(),

@@ -42,12 +42,21 @@ function textOutsideControls(node: Node): string {
   return Array.from(node.childNodes, textOutsideControls).join("");
 }
 
+let indexed: { labels: NodeList; byTarget: Map<string | null, Element[]> } | undefined;
+
+/** happy-dom gives the same list until the document changes, so the index is made once for all controls. */
+function labelsByTarget(): Map<string | null, Element[]> {
+  const labels = document.querySelectorAll("label[for]");
+  if (indexed?.labels !== labels)
+    indexed = { labels, byTarget: Map.groupBy(labels, (label) => label.getAttribute("for") || null) };
+  return indexed.byTarget;
+}
+
 function labelOf(control: Control): string {
-  const labels = [...new Set(control.labels)].filter(({ htmlFor }) => !htmlFor || htmlFor === control.id);
-  const own = labels.filter(
-    (label) => label.htmlFor || label.querySelector("input,select,textarea,button") === control,
-  );
-  return own.map((label) => textOutsideControls(label).trim()).join("; ");
+  const around = control.closest("label:not([for])");
+  const labels = [...(labelsByTarget().get(control.id) ?? [])];
+  if (around?.querySelector("input:not([type=hidden]),select,textarea,button") === control) labels.push(around);
+  return labels.map((label) => textOutsideControls(label).trim()).join("; ");
 }
 
 function descriptionOf(parameter: Parameter): string {

@@ -2,8 +2,9 @@
 import * as symbols from "happy-dom/lib/PropertySymbol.js";
 import { define, defineGetter } from "./define.ts";
 import { isOwnTarget, navigate } from "./navigation.ts";
+import { installSelect } from "./select.ts";
 import { toPageRequest } from "./stand-ins/fetch.ts";
-import { installValidity, isDisabled, type Control } from "./validity.ts";
+import { installValidity, isDisabled, numberIn, type Control } from "./validity.ts";
 
 export type Submitter = HTMLButtonElement | HTMLInputElement;
 
@@ -53,10 +54,13 @@ export function submit(form: HTMLFormElement, submitter?: Submitter): void {
 
 export function installForms(): void {
   installValidity();
-  const collapsed = ({ textContent }: Element): string =>
-    textContent.replace(/[\t\n\f\r ]+/g, " ").replace(/^ | $/g, "");
-  defineGetter(HTMLOptionElement.prototype, "text", collapsed);
-  defineGetter(HTMLOptionElement.prototype, "value", (option) => option.getAttribute("value") ?? collapsed(option));
+  installSelect();
+  defineGetter(HTMLInputElement.prototype, "value", (input, original) => {
+    const value = original();
+    if (value !== "" || input.type !== "range") return value;
+    const [min, max, step] = [numberIn(input, "min") ?? 0, numberIn(input, "max") ?? 100, numberIn(input, "step") ?? 1];
+    return String(min + Math.round((max - min) / 2 / step) * step);
+  });
 
   // happy-dom tells a FormData by its class, so this extends that one.
   const Entries = FormData;
