@@ -15,6 +15,13 @@ export const PAGE_LIMITS = {
   pendingRequests: 500,
   storageChars: 5_000_000,
   cookies: 500,
+  /** Of a schema or a structured result. Writing deeper JSON could overflow the stack. */
+  jsonDepth: 200,
   openPages: 16,
   idleMs: 600_000,
 } as const;
+
+export function isTooDeep(value: unknown, room: number = PAGE_LIMITS.jsonDepth): boolean {
+  if (typeof value !== "object" || value === null) return false;
+  return room === 0 || Object.values(value).some((item) => isTooDeep(item, room - 1));
+}

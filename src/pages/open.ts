@@ -59,7 +59,7 @@ async function chooseAndLoad(url: URL, options: OpenOptions, signal?: AbortSigna
     page = await inSandbox({ isEnough: ({ findings }) => findings.needs.length > 0 });
   } catch (error) {
     // A refusal or an unreachable site would be the same in Chrome. A page too heavy for the sandbox may not be.
-    if (!hasCode(error, "timeout", "limit", "internal") || !findChrome()) throw error;
+    if (signal?.aborted || !hasCode(error, "timeout", "limit", "internal") || !findChrome()) throw error;
     return inChrome(`the sandbox gave up (${error.message})`);
   }
   const need = reasonForChrome(page.findings, page.tools.size);

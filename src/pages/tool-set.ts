@@ -2,6 +2,7 @@ import { BridgeError } from "../base/errors.ts";
 import { isRecord, type JsonObject } from "../base/json.ts";
 import { LIMITS } from "../base/limits.ts";
 import { count, formatBytes } from "../base/text.ts";
+import { isTooDeep } from "./limits.ts";
 
 export interface PageTool {
   name: string;
@@ -20,7 +21,7 @@ function readTool(raw: unknown): PageTool | undefined {
   return {
     name: raw.name,
     description: typeof raw.description === "string" ? raw.description : "",
-    inputSchema: isRecord(raw.inputSchema) ? raw.inputSchema : { type: "object" },
+    inputSchema: isRecord(raw.inputSchema) && !isTooDeep(raw.inputSchema) ? raw.inputSchema : { type: "object" },
     annotations: {
       readOnlyHint: hints.readOnly === true,
       consequentialHint: hints.consequential === true,

@@ -100,6 +100,16 @@ test("deep recursion, a huge response and a navigation loop end in plain errors"
   );
 });
 
+test("a schema or a result too deep to write does not stop the server", async ({ host, gangway }) => {
+  const site = await host({
+    "/": html(`const nest = (depth) => '{"a":'.repeat(depth) + 1 + "}".repeat(depth);
+    tool("deep", () => nest(20000), { inputSchema: JSON.parse(nest(300)) });`),
+  });
+  const served = await gangway.stdio([site.url]);
+  expect((await served.list())[0].inputSchema).toEqual({ type: "object" });
+  expect(textOf(await served.call(`${site.name}__deep`))).toHaveLength(120_001);
+});
+
 test("a page that crashes between calls fails the next one, which does not run", async ({ host, gangway }) => {
   const page = `${COUNTER}<script>tool("later", () => void setTimeout(() => { const kept = []; for (;;) kept.push(new ArrayBuffer(3e7)); }, 50));</script>`;
   const site = await host({ "/": page });

@@ -1,5 +1,5 @@
 // What both engines promise, and how `auto` chooses between them.
-import { mkdir, writeFile } from "node:fs/promises";
+import { mkdir, readdir, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { COUNTER, expect, html, respond, test, textOf } from "./support.ts";
 
@@ -171,6 +171,16 @@ test("bad input is named", async ({ gangway }) => {
   }
   for (const command of ["probe", "serve", "registry"])
     expect((await gangway.run(command, "--help")).stdout).toContain(`Usage: gangway ${command}`);
+});
+
+test("Chrome's profile is removed when the client leaves", async ({ host, gangway, folder }) => {
+  gangway.env.TMPDIR = folder;
+  const profiles = async () => (await readdir(folder)).filter((name) => name.startsWith("gangway-chrome-"));
+  const served = await gangway.stdio([(await host({ "/": COUNTER })).url, "--engine", "chrome"]);
+  await served.list();
+  expect(await profiles()).toHaveLength(1);
+  process.kill(served.transport.pid, "SIGTERM");
+  await expect.poll(profiles).toEqual([]);
 });
 
 test.describe("auto", () => {

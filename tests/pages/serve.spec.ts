@@ -1,6 +1,6 @@
-import { readFile, stat } from "node:fs/promises";
+import { readFile, rm, stat } from "node:fs/promises";
 import { request } from "node:http";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { build } from "esbuild";
 import { connectClient, connectPath, COUNTER, expect, html, resolver, respond, test, textOf } from "./support.ts";
 
@@ -176,6 +176,7 @@ test("a public server wants its token, stays in the sandbox and refuses private 
     format: "esm",
   });
   const { serveOverHttp, Pool, Recorder } = await import(`../../${outfile}`);
+  await rm(dirname(outfile), { recursive: true });
   const options = {
     open: { engine: "auto", publicOnly: true, resolver },
     recorder: new Recorder(false),

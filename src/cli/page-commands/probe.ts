@@ -27,9 +27,14 @@ export async function probe(args: string[]): Promise<void> {
     throw new BridgeError("bad-input", "Name one page: gangway probe PAGE");
   const address = readPageAddress(typed);
 
-  const { page, reason } = await openPage(address, readOpenOptions(values)).catch((error: unknown) => {
-    throw Object.assign(error as Error, { message: plain(messageOf(error)) });
-  });
+  // Interrupted, it still closes Chrome and removes its profile.
+  const interrupted = new AbortController();
+  process.once("SIGINT", () => interrupted.abort());
+  const { page, reason } = await openPage(address, readOpenOptions(values), interrupted.signal).catch(
+    (error: unknown) => {
+      throw Object.assign(error as Error, { message: plain(messageOf(error)) });
+    },
+  );
   const { engine, url, findings } = page;
   const tools = page.tools.list();
   const why = tools.length === 0 ? whyNoTools(findings) : undefined;

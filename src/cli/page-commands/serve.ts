@@ -69,7 +69,9 @@ export async function serve(args: string[]): Promise<void> {
       Math.max(PAGE_LIMITS.openPages, addresses.length),
     idleMs: port === undefined ? undefined : (readDurationMs("idle", values.idle) ?? PAGE_LIMITS.idleMs),
   });
-  const stop = (): void => void pool.close().finally(() => process.exit());
+  // A client may close stdin and then send a signal. The second must not cut the first's clean-up short.
+  let stopping: Promise<void> | undefined;
+  const stop = (): unknown => (stopping ??= pool.close().finally(() => process.exit()));
   for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.once(signal, stop);
 
   if (port !== undefined) {

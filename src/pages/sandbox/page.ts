@@ -4,7 +4,7 @@ import { MessageChannel, Worker, type MessagePort } from "node:worker_threads";
 import { abortable, deferred, onAbort, type Deferred } from "../../base/async.ts";
 import { BridgeError, hasCode, messageOf, toBridgeError } from "../../base/errors.ts";
 import { isRecord, type JsonObject } from "../../base/json.ts";
-import { parseUrl } from "../../base/url.ts";
+
 import { noFindings, pageClosed, pageStalled, type Activity, type EnginePage, type Outcome } from "../engine.ts";
 import { note } from "../findings.ts";
 import { PAGE_LIMITS } from "../limits.ts";
@@ -15,6 +15,12 @@ import { BACKLOG, REPLIED, RUNNING } from "./messages.ts";
 import type { FromWorker, PageRequest, Reply, Services, ToWorker, WorkerData } from "./messages.ts";
 import { decodeText, Network, refererFor, type Initiator, type NetworkOptions } from "./network.ts";
 import { compileEngine } from "./wasm.ts";
+
+/** https://html.spec.whatwg.org/multipage/nav-history-apis.html#can-have-its-url-rewritten */
+const mayPushState = (from: URL, to: URL): boolean =>
+  to.protocol === from.protocol &&
+  to.host === from.host &&
+  (from.protocol !== "file:" || to.pathname === from.pathname);
 
 export class SandboxPage implements EnginePage {
   readonly engine = "sandbox";
@@ -227,7 +233,7 @@ export class SandboxPage implements EnginePage {
       case "navigate":
         return from && this.#followPage(message.request, from);
       case "moved":
-        if (from && parseUrl(message.url)?.origin === from.url?.origin) this.url = message.url;
+        if (from?.url && mayPushState(from.url, new URL(message.url))) this.url = new URL(message.url).href;
         return;
       case "committed":
         this.#uncommitted--;

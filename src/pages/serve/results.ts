@@ -5,6 +5,7 @@ import { LIMITS } from "../../base/limits.ts";
 import type { CallToolResult, Tool } from "../../base/protocol.ts";
 import { formatBytes } from "../../base/text.ts";
 import type { Outcome } from "../engine.ts";
+import { isTooDeep } from "../limits.ts";
 import type { PageTool } from "../tool-set.ts";
 
 export const textResult = (text: string, isError = false): CallToolResult => ({
@@ -64,7 +65,7 @@ function fromOutput(output: string): CallToolResult {
   } catch {
     return textResult(output);
   }
-  if (!isRecord(value)) return textResult(output);
+  if (!isRecord(value) || isTooDeep(value)) return textResult(output);
   // Many pages answer in MCP's own shape.
   const { content, structuredContent, isError, _meta, ...others } = value;
   const flag = isError === true && { isError };

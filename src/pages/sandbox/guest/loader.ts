@@ -1,6 +1,7 @@
 // Builds the document that the host parsed, pausing for its scripts as a browser's parser does.
 import * as symbols from "happy-dom/lib/PropertySymbol.js";
 import HTMLParser from "happy-dom/lib/html-parser/HTMLParser.js";
+import type HappyNode from "happy-dom/lib/nodes/node/Node.js";
 import type { Step } from "../messages.ts";
 import { define } from "./define.ts";
 import { guarded } from "./errors.ts";
@@ -73,8 +74,8 @@ async function build(steps: Step[]): Promise<Prepared[]> {
   const deferred: Prepared[] = [];
   const open: Node[] = [document];
   const append = (node: Node): void => {
-    const parent = open.at(-1);
-    guarded(() => (parent instanceof HTMLTemplateElement ? parent.content : parent)?.appendChild(node));
+    // happy-dom's own entry for parsers, which skips the checks that a new node cannot fail.
+    (open.at(-1) as unknown as HappyNode)[symbols.appendChild](node as never, true);
   };
   let written = "";
   const write = (...html: string[]): void => void (written += html.join(""));
