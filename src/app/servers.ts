@@ -129,13 +129,13 @@ export class Servers {
     this.#headers.delete(url);
     if (headers) server.auth.setCredentials({ headers });
     const rememberDialect = server.connection.state.subscribe(({ status }) => {
-      const { era, omitVersionHeader } = server.connection.info.peek() ?? {};
+      const { era, omitVersionHeader, unsure } = server.connection.info.peek() ?? {};
       if (status !== "ready" || !era) return;
       // After this change has been seen through, by when the bridge has named the server.
       queueMicrotask(() =>
         this.update(server, {
           alias: server.alias.peek(),
-          remembered: { era, omitVersionHeader, relayed: server.relayed.peek() },
+          remembered: { era, omitVersionHeader, unsure, relayed: server.relayed.peek() },
         }),
       );
     });

@@ -1,6 +1,6 @@
 // What to do about a refused request: follow it, renew the token, ask for a sign-in, or stop asking.
 import { abortable } from "../base/async.ts";
-import { BridgeError } from "../base/errors.ts";
+import { BridgeError, hasCode } from "../base/errors.ts";
 import { tryParseJson, valueAt } from "../base/json.ts";
 import type { Fetch } from "../base/protocol.ts";
 import { clip } from "../base/text.ts";
@@ -31,6 +31,7 @@ type Verdict = Extract<AuthState, { status: "needs-sign-in" | "failed" }>;
 
 const MAX_REDIRECTS = 5;
 const MAX_STEP_UPS = 2;
+const MAX_FAILED_RENEWALS = 3;
 /** A token that is refused this soon after sign-in has not merely grown old. */
 const FRESH_MS = 120_000;
 
@@ -96,6 +97,7 @@ export function createRecovery(session: Session, send: Fetch, refresh: (grant: G
   const moved = new Map<string, string>();
   /** For each operation, the identities under which it was refused since it last worked. */
   const refusals = new Map<string, Set<string | undefined>>();
+  const failedRenewals = new Set<Promise<boolean>>();
   let lastRefused: string | undefined;
   let refusedUnder: string | undefined;
 
@@ -130,7 +132,10 @@ export function createRecovery(session: Session, send: Fetch, refresh: (grant: G
       reply: { status: response.status, headers: header === null ? {} : { "www-authenticate": header } },
     });
     lastRefused = operation;
-    if (activity.peek()?.status !== "signing-in" && store.secrets.peek().id === sent.id) activity.value = verdict;
+    // Some servers refuse the optional stream to everyone, which says nothing about the sign-in.
+    const isAside = init.method !== "POST" && session.accepted === (sent.id ?? "");
+    if (!isAside && activity.peek()?.status !== "signing-in" && store.secrets.peek().id === sent.id)
+      activity.value = verdict;
     throw new BridgeError(verdict.status === "failed" ? "sign-in-failed" : "needs-sign-in", verdict.message);
   }
 
@@ -155,7 +160,12 @@ export function createRecovery(session: Session, send: Fetch, refresh: (grant: G
     if (now.id !== sent.id && hops < MAX_REDIRECTS) return again();
     if (sent.grant && !lacksScope) {
       const renewal = attempt.renewal ?? refresh(sent.grant);
-      const renewed = await abortable(renewal, init.signal ?? undefined);
+      const renewed = await abortable(renewal, init.signal ?? undefined).catch((error: unknown) => {
+        // A provider whose refusals the page cannot read looks like one that is down, so the person gets a way out.
+        if (!hasCode(error, "unreachable") || failedRenewals.add(renewal).size < MAX_FAILED_RENEWALS) throw error;
+        return false;
+      });
+      if (renewed) failedRenewals.clear();
       if (renewed && !attempt.renewal) return again({ renewal });
     }
     return refuse(attempt, response, challenge);

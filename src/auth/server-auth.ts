@@ -15,7 +15,7 @@ const FORMER_SECRETS_MASKED = 20;
 export function createServerAuth(options: ServerAuthOptions): ServerAuth {
   const { url } = options;
   const ownPrefix = `${new URL(url).origin}/`;
-  const store = openStore(url, options.signal);
+  const store = openStore(url, options.signal, options.inMemory);
   const { secrets, preferences } = store;
   const activity = signal<AuthState>();
   const identity = computed(() => secrets.value.id ?? "");
@@ -143,6 +143,7 @@ export function createServerAuth(options: ServerAuthOptions): ServerAuth {
   async function end(erase: () => void): Promise<void> {
     const { grant } = secrets.peek();
     flows?.cancel();
+    if (identity.peek()) options.beforeSignOut?.();
     erase();
     if (grant) await (await load()).revoke(grant);
   }

@@ -65,10 +65,10 @@ export function write(area: Area, key: string, value?: object): void {
   }
 }
 
-export function openStore(url: string, lifetime: AbortSignal): Store {
+export function openStore(url: string, lifetime: AbortSignal, inMemory = false): Store {
   const key = `gangway.auth ${url}`;
   const preferencesKey = `gangway.oauth ${url}`;
-  const secrets = signal(read<Secrets>("sessionStorage", key) ?? read<Secrets>("localStorage", key) ?? {});
+  const secrets = signal<Secrets>(inMemory ? {} : (read("sessionStorage", key) ?? read("localStorage", key) ?? {}));
   const preferences = signal(read<Preferences>("localStorage", preferencesKey) ?? {});
   const tabs = new BroadcastChannel(key);
   // The channel outlives `lifetime` for sending: a refresh under way must still reach the other tabs.
@@ -80,6 +80,10 @@ export function openStore(url: string, lifetime: AbortSignal): Store {
   }
 
   function replace(next: Secrets): void {
+    if (inMemory) {
+      secrets.value = next;
+      return;
+    }
     const before = secrets.peek();
     if (next.remember || before.remember) write("localStorage", key, next.remember ? next : undefined);
     tabs.postMessage({ before, next });
@@ -94,6 +98,7 @@ export function openStore(url: string, lifetime: AbortSignal): Store {
   tabs.onmessage = ({ data }: MessageEvent<{ before: Secrets; next: Secrets; preferred?: Preferences }>) => {
     const mine = secrets.peek();
     if (data.preferred) preferences.value = data.preferred;
+    else if (inMemory) return;
     // A duplicated tab starts with a copy of the same sign-in, and must follow it as a remembering tab does.
     else if (mine.id && mine.id === data.before.id) hold(data.next);
     else if (mine.remember ? data.before.remember || data.next.remember : data.next.remember && !mine.id) {

@@ -14,6 +14,10 @@ export interface ServerAuthOptions {
   /** A page of this origin that calls `completeSignIn`. The default is callback.html beside this page. */
   redirectUri?: string;
   clientMetadataUrl?: string;
+  /** Keeps secrets out of storage and from other tabs. */
+  inMemory?: boolean;
+  /** Runs while the credentials are still held. */
+  beforeSignOut?: () => void;
   signal: AbortSignal;
 }
 

@@ -25,6 +25,8 @@ export interface ServerOptions {
   relay?: Fetch;
   /** It is a program behind the relay, with no address of its own. */
   stdio?: boolean;
+  /** Its credentials are the embedding site's to keep, so they end with this object. */
+  inMemoryCredentials?: boolean;
   pinnedVersion?: string;
   remembered?: Dialect & { relayed?: boolean };
   /** How long it may stay silent during a call. */
@@ -39,6 +41,8 @@ export interface ServerHost {
   askSignIn?: (server: RemoteServer, signal?: AbortSignal) => Promise<boolean>;
   onWire?: (server: RemoteServer, entry: WireEntry) => void;
 }
+
+const STDIO_TRIES = 4;
 
 const browserFetch: Fetch = (url, init) => fetch(url, init);
 
@@ -93,10 +97,13 @@ export class RemoteServer implements ToolSource {
       redirectUri,
       clientMetadataUrl,
       signal: this.#lifetime.signal,
+      inMemory: options.inMemoryCredentials,
+      beforeSignOut: () => this.connection.endSession(),
     });
     this.connection = new Connection({
       open: (hooks) => this.#open(hooks),
-      // Each try at a stdio server starts a program, so one that fails waits for the person.
+      // Each try at a stdio server starts a program, so one that keeps failing waits for the person.
+      mostFailures: stdio ? STDIO_TRIES : undefined,
       wasReached: () => !stdio && (remembered ?? this.connection.info.peek()) !== undefined,
       // Over https, servers speak HTTP/2 as a rule, where streams share one connection.
       rationedOrigin: () =>

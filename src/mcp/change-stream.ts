@@ -1,18 +1,14 @@
 // Keeping a session's stream of changes open, and noticing when the server behind it is gone.
+import { backoffMs, LONGEST_BACKOFF_MS } from "./recovery.ts";
 import { sleep } from "../base/async.ts";
 import { hasCode } from "../base/errors.ts";
 import { HttpError } from "./jsonrpc.ts";
 import type { Session } from "./session.ts";
 
 const HEARTBEAT_MS = 30_000;
-const LONGEST_BACKOFF_MS = 15_000;
 
 /** Browsers open six HTTP/1.1 connections to a host, over all tabs. Streams may take this many of them. */
 const STREAMS_PER_HOST = 3;
-
-export function backoffMs(attempt: number): number {
-  return Math.min(250 * 2 ** attempt, LONGEST_BACKOFF_MS) * (0.75 + Math.random() / 2);
-}
 
 /** Runs `hold` if the host has a connection to spare, and says whether it did. */
 async function withStreamSlot(origin: string | undefined, hold: () => Promise<void>): Promise<boolean> {
@@ -68,7 +64,7 @@ export async function watchChanges({
             const refused =
               error instanceof HttpError
                 ? error.status < 500 && error.status !== 409
-                : hasCode(error, "rpc", "bad-reply");
+                : hasCode(error, "rpc", "bad-reply", "needs-sign-in", "sign-in-failed");
             // A server that once gave a stream and now refuses has probably restarted, which the check finds.
             offered = !refused || hasOpened;
           },

@@ -1,15 +1,16 @@
 // A server over time: connecting, recovering a lost session, and a status that stays true.
 import { batch, signal } from "@preact/signals-core";
 import { abortable, sleep } from "../base/async.ts";
-import { BridgeError, hasCode, toBridgeError, type ErrorCode } from "../base/errors.ts";
+import { BridgeError, hasCode, toBridgeError } from "../base/errors.ts";
 import { ExpiringCache } from "../base/expiring-cache.ts";
 import type { JsonObject } from "../base/json.ts";
 import type { LoggingLevel, ReadResourceResult } from "../base/protocol.ts";
-import { backoffMs, watchChanges } from "./change-stream.ts";
+import { watchChanges } from "./change-stream.ts";
 import { answerRequest, type Elicit } from "./elicitation.ts";
-import { HttpError } from "./jsonrpc.ts";
 import { LISTS, LiveList, type ListItems, type ListKind } from "./lists.ts";
 import type { RequestOptions } from "./peer.ts";
+import { backoffMs, isPresent, LONGEST_BACKOFF_MS, raisesDoubt, shouldRetry } from "./recovery.ts";
+import { Subscriptions } from "./subscriptions.ts";
 import type { ServerInfo, Session, SessionOptions } from "./session.ts";
 
 const MAX_WARNINGS = 200;
@@ -20,7 +21,7 @@ const CATCH_UP_MS = 1500;
 /** With no stream of changes, lists whose `ttlMs` has run out are fetched again at most this often. */
 const POLL_MS = 300_000;
 const SIGN_INS_PER_REQUEST = 3;
-const PASSING_FAULTS: ErrorCode[] = ["unreachable", "network", "timeout", "http", "stream-cut", "session-lost"];
+const RELIST_TRIES = 6;
 
 export type ConnectionState =
   | { status: "connecting" }
@@ -48,6 +49,8 @@ export interface ConnectionOptions {
   rationedOrigin?: () => string | undefined;
   /** Whether it has worked before, on this visit or another. */
   wasReached?: () => boolean;
+  /** How many failures in a row end the tries to reconnect. */
+  mostFailures?: number;
   elicit?: Elicit;
   /** Asks the person to sign in, and says whether they did. */
   askSignIn?: (signal?: AbortSignal) => Promise<boolean>;
@@ -59,6 +62,14 @@ export interface SendOptions extends RequestOptions {
 }
 
 const LIST_KINDS = Object.keys(LISTS) as ListKind[];
+
+function ping(session: Session): Promise<unknown> {
+  return session.request(
+    session.info.era === "stateless" ? "server/discover" : "ping",
+    {},
+    { silenceMs: CHECK_SILENCE_MS },
+  );
+}
 
 export class Connection {
   readonly state = signal<ConnectionState>({ status: "disconnected" });
@@ -72,12 +83,14 @@ export class Connection {
   readonly resourceCache = new ExpiringCache<ReadResourceResult>(RESOURCE_CACHE_SIZE);
   readonly elicit: Elicit | undefined;
   readonly #options: ConnectionOptions;
-  readonly #subscribers = new Map<string, Set<() => void>>();
+  readonly #subscriptions = new Subscriptions();
   #session: Session | undefined;
   #attempt = new AbortController();
   #watching = new AbortController();
   #opening = Promise.resolve();
   #checking: Promise<void> | undefined;
+  #failures = 0;
+  #readyAt = 0;
 
   constructor(options: ConnectionOptions) {
     this.#options = options;
@@ -94,7 +107,8 @@ export class Connection {
   /** Opens a new session. Calls under way on the old one run on. Resolves when the state has settled. */
   connect(): Promise<void> {
     this.state.value = { status: "connecting" };
-    return this.#open(this.live.peek() ? 0 : undefined);
+    this.#failures = Number(this.live.peek());
+    return this.#open();
   }
 
   /** Resolves when no attempt to connect is under way. */
@@ -118,8 +132,13 @@ export class Connection {
     });
   }
 
-  disconnect(): void {
+  /** Tells the server that the session is over, which it accepts only with the credentials that opened it. */
+  endSession(): void {
     this.#session?.peer.close();
+  }
+
+  disconnect(): void {
+    this.endSession();
     this.#leaveSession();
     this.#settle({ status: "disconnected" }, false);
   }
@@ -135,8 +154,16 @@ export class Connection {
         options.beforeSend?.();
         return await session.request(method, params, options);
       } catch (error) {
-        if (hasCode(error, "session-lost") && !renewed) {
+        if (session && hasCode(error, "session-lost") && !renewed) {
           renewed = true;
+          // A tool's own 404 reads the same, and then it has run. A session that is really gone refuses a ping too.
+          const isGone =
+            method !== "tools/call" ||
+            (await ping(session).then(
+              () => false,
+              (again) => hasCode(again, "session-lost"),
+            ));
+          if (!isGone) throw error.cause;
           if (session === this.#session) void this.connect();
           continue;
         }
@@ -146,8 +173,7 @@ export class Connection {
           (await this.#options.askSignIn?.(signal))
         )
           continue;
-        if (hasCode(error, "network", "unreachable", "stream-cut", "timeout") || error instanceof HttpError)
-          void this.check();
+        if (raisesDoubt(error)) void this.check();
         throw error;
       }
     }
@@ -158,8 +184,7 @@ export class Connection {
   }
 
   async refresh(...kinds: ListKind[]): Promise<void> {
-    const refreshing = kinds.map((kind) => this.lists[kind].refresh(() => this.#session));
-    await Promise.all(refreshing).catch(() => this.check());
+    await Promise.all(kinds.map((kind) => this.#relist(kind, 0)));
   }
 
   /** Fetches the lists whose `ttlMs` has run out, and that are at least this old. */
@@ -171,19 +196,15 @@ export class Connection {
   check(): Promise<void> {
     const session = this.#session;
     if (!session) return Promise.resolve();
-    const asking = (): Promise<unknown> =>
-      session.request(
-        session.info.era === "stateless" ? "server/discover" : "ping",
-        {},
-        { silenceMs: CHECK_SILENCE_MS },
-      );
     const onFailure = (error: unknown): void => {
-      // A JSON-RPC error comes from a server that is there, unless it says that the server has changed its era.
-      const present =
-        hasCode(error, "rpc") && session.info.era !== "stateless" && !/version|session/i.test(error.message);
-      if (!present && session === this.#session) void this.connect();
+      if (session !== this.#session || isPresent(error, session.info.era)) return;
+      // A server that keeps dropping fresh sessions is not tried at full speed.
+      if (Date.now() - this.#readyAt > LONGEST_BACKOFF_MS || this.#failures === 0) return void this.connect();
+      this.#leaveSession();
+      this.#attempt = new AbortController();
+      this.#retryAfter(toBridgeError(error));
     };
-    return (this.#checking ??= asking()
+    return (this.#checking ??= ping(session)
       .then(() => {}, onFailure)
       .finally(() => (this.#checking = undefined)));
   }
@@ -191,17 +212,14 @@ export class Connection {
   /** Tells `onUpdate` of each change to a resource, across reconnections, until the signal aborts. */
   async subscribe(uri: string, onUpdate: () => void, signal: AbortSignal): Promise<void> {
     signal.throwIfAborted();
-    const listeners = this.#subscribers.get(uri) ?? new Set();
     const announce = async (method: string): Promise<void> => {
       if (this.#session?.info.era === "stateless") this.#watch(this.#session);
       else await this.#session?.request(method, { uri });
     };
-    this.#subscribers.set(uri, listeners.add(onUpdate));
     signal.addEventListener("abort", () => {
-      listeners.delete(onUpdate);
-      if (listeners.size === 0 && this.#subscribers.delete(uri)) announce("resources/unsubscribe").catch(() => {});
+      if (this.#subscriptions.remove(uri, onUpdate)) announce("resources/unsubscribe").catch(() => {});
     });
-    if (listeners.size === 1) await announce("resources/subscribe");
+    if (this.#subscriptions.add(uri, onUpdate)) await announce("resources/subscribe");
   }
 
   /** Asks the server for its log messages from this level up. */
@@ -238,23 +256,38 @@ export class Connection {
     });
   }
 
-  /** `retries` is undefined unless a live connection was lost. A server that was never reached is not retried unasked. */
-  #open(retries: number | undefined): Promise<void> {
+  #open(): Promise<void> {
     this.#leaveSession();
     const { signal } = (this.#attempt = new AbortController());
-    return (this.#opening = this.#establish(signal).catch((caught: unknown) => {
+    return (this.#opening = this.#establish(signal).catch((error: unknown) => {
       if (signal.aborted) return;
-      const error = toBridgeError(caught);
-      if (error.code === "needs-sign-in") return this.#settle({ status: "needs-sign-in", error }, this.live.peek());
-      const mayPass =
-        retries !== undefined || (this.#options.wasReached?.() === true && PASSING_FAULTS.includes(error.code));
-      if (!mayPass || error.code === "sign-in-failed") return this.#settle({ status: "failed", error }, false);
-      this.#settle({ status: "reconnecting", error }, false);
-      sleep(backoffMs(retries ?? 0), signal).then(
-        () => this.#open((retries ?? 0) + 1),
-        () => {},
-      );
+      if (hasCode(error, "needs-sign-in")) this.#settle({ status: "needs-sign-in", error }, this.live.peek());
+      else this.#retryAfter(toBridgeError(error));
     }));
+  }
+
+  #retryAfter(error: BridgeError): void {
+    const { mostFailures = Infinity, wasReached } = this.#options;
+    if (!shouldRetry(error, { failures: this.#failures, mostFailures, wasReached: wasReached?.() === true })) {
+      return this.#settle({ status: "failed", error }, false);
+    }
+    this.#settle({ status: "reconnecting", error }, false);
+    this.#later(backoffMs(this.#failures++), () => this.#open());
+  }
+
+  /** Unless the session, or the attempt at one, has been left by then. */
+  #later(ms: number, action: () => unknown): void {
+    sleep(ms, this.#attempt.signal).then(action, () => {});
+  }
+
+  /** A change is announced only once, so a list that could not be fetched is asked for again. */
+  async #relist(kind: ListKind, tries: number): Promise<void> {
+    const [list, session] = [this.lists[kind], this.#session];
+    const failure = await list.refresh(() => this.#session).then(() => list.error.peek(), toBridgeError);
+    if (!failure || failure.code === "limit") return;
+    if (failure !== list.error.peek()) await this.check();
+    if (session === this.#session && tries < RELIST_TRIES)
+      this.#later(backoffMs(tries + 1), () => this.#relist(kind, tries + 1));
   }
 
   async #establish(signal: AbortSignal): Promise<void> {
@@ -274,15 +307,18 @@ export class Connection {
     });
     if (signal.aborted) return session.peer.close();
     this.#session = session;
+    this.#readyAt = Date.now();
     batch(() => {
       this.info.value = session.info;
       this.#settle({ status: "ready" }, true);
     });
     this.#watch(session);
-    void this.refresh("prompts", "resources", "resourceTemplates");
+    void this.refresh(
+      ...LIST_KINDS.filter((kind) => kind !== "tools" || this.lists.tools.error.peek()?.code === "rpc"),
+    );
     this.setLogLevel(this.logLevel.peek()).catch(() => {});
     if (session.info.era === "stateless") return;
-    for (const uri of this.#subscribers.keys()) session.request("resources/subscribe", { uri }).catch(() => {});
+    for (const uri of this.#subscriptions.uris) session.request("resources/subscribe", { uri }).catch(() => {});
   }
 
   #watch(session: Session): void {
@@ -292,26 +328,16 @@ export class Connection {
     void watchChanges({
       session,
       signal,
-      uris: [...this.#subscribers.keys()],
+      uris: this.#subscriptions.uris,
       rationedOrigin: this.#options.rationedOrigin?.(),
-      onOpen: () =>
-        void sleep(CATCH_UP_MS, signal).then(
-          () => this.refresh(...changing),
-          () => {},
-        ),
+      onOpen: () => this.#later(CATCH_UP_MS, () => this.refresh(...changing)),
       checkServer: () => this.check().then(() => this.refreshStale(POLL_MS)),
     });
   }
 
   #onNotification(method: string, params: JsonObject): void {
     if (method.startsWith("notifications/resources/")) this.resourceCache.clear();
-    if (method === "notifications/resources/updated") {
-      // The update may name a part of what was subscribed to.
-      for (const [uri, listeners] of this.#subscribers) {
-        if (String(params.uri) === uri || String(params.uri).startsWith(`${uri.replace(/\/$/, "")}/`))
-          listeners.forEach((listener) => listener());
-      }
-    }
+    if (method === "notifications/resources/updated") this.#subscriptions.tell(String(params.uri));
     void this.refresh(
       ...LIST_KINDS.filter((kind) => method === `notifications/${LISTS[kind].capability}/list_changed`),
     );

@@ -1,7 +1,8 @@
 // Finding a server's era: try each way of speaking until one works, or a failure shows that none will.
 // https://modelcontextprotocol.io/specification/2026-07-28/basic/versioning#backward-compatibility-with-initialization-based-versions
 import { BridgeError, hasCode, toBridgeError } from "../base/errors.ts";
-import { isRpcError, RPC_CODES } from "./jsonrpc.ts";
+import { isBusy } from "./recovery.ts";
+import { HttpError, isRpcError, RPC_CODES } from "./jsonrpc.ts";
 import {
   offeredVersions,
   openHttpSse,
@@ -37,7 +38,8 @@ export function erasToTry({
 }: Pick<SessionOptions, "pinnedVersion" | "remembered" | "url">): Era[] {
   if (pinnedVersion === STATELESS_VERSION) return ["stateless"];
   const eras: Era[] = pinnedVersion ? ["session", "sse"] : ["stateless", "session", "sse"];
-  const likely = remembered?.era ?? (/\/sse\/?$/.test(new URL(url).pathname) ? "sse" : undefined);
+  const likely =
+    (remembered?.unsure ? undefined : remembered?.era) ?? (/\/sse\/?$/.test(new URL(url).pathname) ? "sse" : undefined);
   return eras.sort((one, other) => Number(other === likely) - Number(one === likely));
 }
 
@@ -49,6 +51,7 @@ export function verdictOn(era: Era, error: BridgeError): BridgeError | undefined
     return new BridgeError("unsupported-version", message, { cause: error });
   }
   const final =
+    isBusy(error) ||
     hasCode(
       error,
       "needs-sign-in",
@@ -69,12 +72,16 @@ export async function handshake(options: SessionOptions): Promise<Session> {
   const failures: Failures = {};
   const eras = erasToTry(options);
   for (const [index, era] of eras.entries()) {
-    const isGuess = era !== "session" && index < eras.length - 1;
+    // The launcher finds a stdio server's era by itself, however long the program takes to start.
+    const isGuess = options.eager && era !== "session" && era !== options.remembered?.era && index < eras.length - 1;
     try {
-      return await OPENERS[era](
+      const session = await OPENERS[era](
         options,
         Math.min(isGuess ? PROBE_SILENCE_MS : HANDSHAKE_SILENCE_MS, options.silenceMs ?? Infinity),
       );
+      const probe = failures.stateless;
+      session.info.unsure = hasCode(probe, "timeout") || (probe instanceof HttpError && probe.status >= 500);
+      return session;
     } catch (caught) {
       options.signal.throwIfAborted();
       const error = toBridgeError(caught);

@@ -1,6 +1,6 @@
 // A server's four lists: fetching every page, checking each item, and keeping them current.
 import { batch, signal } from "@preact/signals-core";
-import { BridgeError, hasCode, messageOf, toBridgeError } from "../base/errors.ts";
+import { BridgeError, hasCode, messageOf } from "../base/errors.ts";
 import { isRecord, jsonEqual, type JsonObject } from "../base/json.ts";
 import { LIMITS } from "../base/limits.ts";
 import type { Prompt, Resource, ResourceTemplate, Tool } from "../base/protocol.ts";
@@ -116,6 +116,7 @@ export class LiveList<K extends ListKind> {
   #fetchedAt = 0;
   #ttlMs = 0;
   #fetches = 0;
+  #listedBy: Session | undefined;
   #running: Promise<void> | undefined;
   #queued: Promise<void> | undefined;
 
@@ -152,16 +153,18 @@ export class LiveList<K extends ListKind> {
         ? await fetchAll(this.#kind, session, this.#warn)
         : { items: new Map<string, JsonObject>(), ttlMs: Infinity };
       if (fetch !== this.#fetches) return;
-      [this.#fetchedAt, this.#ttlMs] = [Date.now(), ttlMs];
+      [this.#fetchedAt, this.#ttlMs, this.#listedBy] = [Date.now(), ttlMs, session];
       const before = this.items.peek() as readonly JsonObject[];
       for (const old of before) if (jsonEqual(old, items.get(old[key] as string))) items.set(old[key] as string, old);
       const after = [...items.values()];
       const unchanged = after.length === before.length && after.every((item, index) => item === before[index]);
       this.#set((unchanged ? before : after) as ListItems[K][], undefined);
     } catch (error) {
-      if (!hasCode(error, "rpc", "bad-reply", "limit", "internal")) throw error;
-      if (fetch === this.#fetches)
-        this.#set([], isRpcError(error, RPC_CODES.methodNotFound) ? undefined : toBridgeError(error));
+      if (!hasCode(error, "rpc", "bad-reply", "limit")) throw error;
+      if (fetch !== this.#fetches) return;
+      if (isRpcError(error, RPC_CODES.methodNotFound)) return this.#set([], undefined);
+      // What this session has listed stands until it lists something else.
+      this.#set(session === this.#listedBy && error.code !== "limit" ? this.items.peek() : [], error);
     }
   }
 

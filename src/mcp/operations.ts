@@ -7,7 +7,7 @@ import type { Connection, SendOptions } from "./connection.ts";
 import { answerInputs, readElicitation } from "./elicitation.ts";
 import { parameterHeaders, type HeaderMap } from "./headers.ts";
 import { HttpError, isRpcError, RPC_CODES } from "./jsonrpc.ts";
-import { followTask } from "./tasks.ts";
+import { followTask, interrupted } from "./tasks.ts";
 
 const MAX_ROUNDS = 30;
 const PROBE_SILENCE_MS = 3000;
@@ -36,6 +36,7 @@ async function converse(
     try {
       result = await connection.request(method, { ...params, ...input }, options);
     } catch (error) {
+      if ("requestState" in input) throw interrupted(error, signal);
       await visitRequiredPages(connection, error, signal);
       continue;
     }
@@ -108,6 +109,13 @@ export async function callTool(
     // These are what a server says to a client whose copy of the tool is out of date.
     if (isRpcError(cause, RPC_CODES.headerMismatch, RPC_CODES.invalidParams, RPC_CODES.methodNotFound))
       await connection.refresh("tools");
+    if (isRpcError(cause, RPC_CODES.headerMismatch)) {
+      throw new BridgeError(
+        "rpc",
+        `${cause.message}\nThe call was not run. The tool has been listed again, so call it again.`,
+        { cause },
+      );
+    }
     if (!mayHaveRun(cause)) throw cause;
     const refused =
       headers && hasCode(cause, "network")

@@ -34,11 +34,20 @@ export interface PeerOptions {
 }
 
 interface Pending {
+  method: string;
   answer(message: Message, bytes: number): void;
   fail(error: unknown): void;
   progress(progress: Progress): void;
   restartClock(): void;
 }
+
+interface Question {
+  withdraw: AbortController;
+  /** Our requests that it may be for, as a server does not say which. They wait on the person, so their clocks stop. */
+  askedFor: Set<string>;
+}
+
+const MAY_ASK = new Set(["tools/call", "tasks/result", "prompts/get", "resources/read"]);
 
 export class Peer<T extends Transport = Transport> {
   readonly transport: T;
@@ -46,8 +55,8 @@ export class Peer<T extends Transport = Transport> {
   announcesCancellation = false;
   readonly #options: PeerOptions;
   readonly #pending = new Map<string, Pending>();
-  /** The server's requests that are being answered. While there are any, it is waiting on us. */
-  readonly #serving = new Map<string, AbortController>();
+  /** The server's requests that are being answered, by id. */
+  readonly #serving = new Map<string, Question>();
   #lastId = 0;
   #closedBy: unknown;
   #retired = false;
@@ -89,16 +98,19 @@ export class Peer<T extends Transport = Transport> {
         wire.error = messageOf(error);
         settle();
         stream.abort();
+        for (const { askedFor, withdraw } of this.#serving.values())
+          if (askedFor.delete(key) && askedFor.size === 0) withdraw.abort();
         reject(error);
       };
       const restartClock = (): void => {
         clearTimeout(clock);
-        if (this.#serving.size > 0 || silenceMs === Infinity) return;
+        if (silenceMs === Infinity || [...this.#serving.values()].some(({ askedFor }) => askedFor.has(key))) return;
         const expire = (): void =>
           fail(new BridgeError("timeout", `The server was silent for ${formatDuration(silenceMs)}.`), true);
         clock = setTimeout(expire, silenceMs);
       };
       this.#pending.set(key, {
+        method,
         fail,
         restartClock,
         progress: (progress) => {
@@ -142,7 +154,7 @@ export class Peer<T extends Transport = Transport> {
     if (this.#closedBy) return;
     this.#closedBy = reason;
     for (const pending of this.#pending.values()) pending.fail(reason);
-    for (const serving of this.#serving.values()) serving.abort();
+    for (const { withdraw } of this.#serving.values()) withdraw.abort();
     this.transport.close();
   }
 
@@ -180,15 +192,26 @@ export class Peer<T extends Transport = Transport> {
     if (id !== undefined && id !== null) return void this.#serve(id, method, params, wire);
     if (method === "notifications/progress")
       this.#pending.get(String(params.progressToken))?.progress(readProgress(params));
-    else if (method === "notifications/cancelled") this.#serving.get(String(params.requestId))?.abort();
+    else if (method === "notifications/cancelled") this.#onCancelled(String(params.requestId));
     else this.#options.onNotification(method, params);
+  }
+
+  /** A server cancels a request of its own or, since 2026, ends a subscription of ours. */
+  #onCancelled(id: string): void {
+    this.#serving.get(id)?.withdraw.abort();
+    const pending = this.#pending.get(id);
+    if (pending?.method === "subscriptions/listen")
+      pending.fail(new BridgeError("stream-cut", "The server ended the subscription."));
   }
 
   async #serve(id: RequestId, method: string, params: JsonObject, wire: WireEntry): Promise<void> {
     const serving = new AbortController();
     // A ping is answered at once, and must not count as the server making progress.
-    const restartClocks = (): void => this.#pending.forEach((pending) => method !== "ping" && pending.restartClock());
-    this.#serving.set(String(id), serving);
+    const askedFor = new Set(
+      [...this.#pending].filter(([, pending]) => method !== "ping" && MAY_ASK.has(pending.method)).map(([key]) => key),
+    );
+    const restartClocks = (): void => askedFor.forEach((key) => this.#pending.get(key)?.restartClock());
+    this.#serving.set(String(id), { withdraw: serving, askedFor });
     restartClocks();
     try {
       wire.reply = { jsonrpc: "2.0", id, result: await this.#options.onRequest(method, params, serving.signal) };

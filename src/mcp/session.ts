@@ -70,9 +70,11 @@ async function closingOnFailure(peer: Peer, open: () => Promise<Session>): Promi
 }
 
 export function openStateless(options: SessionOptions, silenceMs: number): Promise<Session> {
-  let onAcknowledged: (() => void) | undefined;
+  let onAcknowledged: ((params: JsonObject) => void) | undefined;
   const onNotification = (method: string, params: JsonObject): void =>
-    method === "notifications/subscriptions/acknowledged" ? onAcknowledged?.() : options.onNotification(method, params);
+    method === "notifications/subscriptions/acknowledged"
+      ? onAcknowledged?.(params)
+      : options.onNotification(method, params);
   const peer = new Peer(
     { ...options, onNotification },
     (transport) => new StreamableTransport(transport, STATELESS_VERSION),
@@ -109,7 +111,16 @@ export function openStateless(options: SessionOptions, silenceMs: number): Promi
         resourceSubscriptions: uris.length > 0 ? uris : undefined,
       };
       if (!Object.values(notifications).some(Boolean)) return;
-      onAcknowledged = onOpen;
+      onAcknowledged = (params): void => {
+        const dropped = Object.entries(notifications).filter(
+          ([kind, wanted]) => wanted && !valueAt(params, ["notifications", kind]),
+        );
+        if (dropped.length > 0)
+          options.warn(
+            `It left ${dropped.map(([kind]) => kind).join(", ")} out of a subscription, so those changes go unannounced.`,
+          );
+        onOpen();
+      };
       await request("subscriptions/listen", { notifications }, { signal, silenceMs: Infinity });
     };
     return {

@@ -1,6 +1,7 @@
 // Following a task to its result: the extension of 2026, and the core feature of 2025-11-25.
+import { LIMITS } from "../base/limits.ts";
 import { sleep } from "../base/async.ts";
-import { BridgeError, hasCode } from "../base/errors.ts";
+import { BridgeError, hasCode, toBridgeError } from "../base/errors.ts";
 import { isRecord, type JsonObject } from "../base/json.ts";
 import type { Connection, SendOptions } from "./connection.ts";
 import { answerInputs } from "./elicitation.ts";
@@ -9,7 +10,16 @@ import { RpcError } from "./jsonrpc.ts";
 const DEFAULT_POLL_MS = 1000;
 const SHORTEST_POLL_MS = 50;
 const LONGEST_POLL_MS = 60_000;
-const FAILED_POLLS = 5;
+
+/** A failure of a call that had begun. Whatever its own message says, the call may have had its effect. */
+export function interrupted(cause: unknown, signal?: AbortSignal): unknown {
+  if (signal?.aborted || hasCode(cause, "rpc", "cancelled", "bad-reply", "stream-cut")) return cause;
+  return new BridgeError(
+    "stream-cut",
+    `The server had begun the call, and it could not be followed to its end (${toBridgeError(cause).code}).`,
+    { cause },
+  );
+}
 
 export async function followTask(
   connection: Connection,
@@ -22,7 +32,15 @@ export async function followTask(
   const send = (method: string, params?: JsonObject): Promise<JsonObject> =>
     connection.request(method, { taskId, ...params }, { signal, onTraffic });
   const answered = new Set<string>();
-  let failedPolls = 0;
+  let heardAt = Date.now();
+  /** A task outlives a connection, so a request about it is tried again until the server has been silent too long. */
+  const tolerate = (error: unknown): undefined => {
+    if (signal?.aborted || Date.now() - heardAt > LIMITS.silenceMs) throw error;
+    if (hasCode(error, "rpc"))
+      throw new BridgeError("stream-cut", "The server started a task, then could not say how it ended.", {
+        cause: error,
+      });
+  };
   try {
     for (let task = created; ;) {
       const { status, statusMessage, inputRequests } = task;
@@ -31,10 +49,17 @@ export async function followTask(
       if (status === "cancelled")
         throw new BridgeError("cancelled", `The server cancelled the task. ${note ?? ""}`.trim());
       // In 2025, tasks/result waits for the end and carries the server's questions meanwhile.
-      if (!isExtension && status !== "working") return await send("tasks/result");
+      if (!isExtension && status !== "working") {
+        const result = await send("tasks/result").catch((error: unknown) => {
+          if (hasCode(error, "rpc")) throw error;
+          if (hasCode(error, "timeout") && status === "input_required") heardAt = Date.now();
+          return tolerate(error);
+        });
+        if (result) return result;
+      }
       if (status === "completed" && isRecord(task.result)) return task.result;
-      if (status === "failed" && task !== created) throw new RpcError(task.error ?? { message: note });
-      if (status !== "working" && status !== "input_required" && task !== created) {
+      if (isExtension && status === "failed" && task !== created) throw new RpcError(task.error ?? { message: note });
+      if (isExtension && status !== "working" && status !== "input_required" && task !== created) {
         throw new BridgeError("bad-reply", `The task is "${String(status)}", with no result.`);
       }
 
@@ -50,18 +75,11 @@ export async function followTask(
         Math.min(Math.max(Number.isNaN(asked) ? DEFAULT_POLL_MS : asked, SHORTEST_POLL_MS), LONGEST_POLL_MS),
         signal,
       );
-      try {
-        task = await send("tasks/get");
-        failedPolls = 0;
-      } catch (error) {
-        // A task outlives a connection, and asking after it is harmless.
-        if (hasCode(error, "rpc") || signal?.aborted || ++failedPolls === FAILED_POLLS) {
-          throw new BridgeError("stream-cut", "The server started a task, then could not say how it ended.", {
-            cause: error,
-          });
-        }
-      }
+      const polled = await send("tasks/get").catch(tolerate);
+      if (polled) [task, heardAt] = [polled, Date.now()];
     }
+  } catch (error) {
+    throw interrupted(error, signal);
   } finally {
     if (signal?.aborted) connection.request("tasks/cancel", { taskId }).catch(() => {});
   }

@@ -59,7 +59,10 @@ export async function readRefusal(response: Response, inSession: boolean, wire?:
   const { text } = await readText(response).catch(() => ({ text: "" }));
   const reply = readMessages(text).find((message) => message.error);
   if (wire) wire.reply = reply;
-  const error = reply && status !== 403 ? new RpcError(reply.error) : new HttpError(status, text);
+  // Gateways write errors as JSON too. A 5xx is the server's own answer only if it names the request.
+  const isOwn =
+    status < 500 ? status !== 403 && status !== 429 : reply?.id !== undefined && reply.id === wire?.message?.id;
+  const error = reply && isOwn ? new RpcError(reply.error) : new HttpError(status, text);
   // The specification says 404 for a session that is gone. Many servers say 400, in words.
   const aboutSession = status === 400 && /session|not initiali[sz]ed|no transport/i.test(text);
   if (inSession && (status === 404 || aboutSession)) {

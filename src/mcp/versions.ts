@@ -13,6 +13,8 @@ export interface Dialect {
   era: Era;
   /** Its CORS rules refuse `MCP-Protocol-Version`. */
   omitVersionHeader?: boolean;
+  /** The probe for a later era went unanswered, so it is worth making again. */
+  unsure?: boolean;
 }
 
 /** A key of `_meta`, or an extension, that the specification reserves. */

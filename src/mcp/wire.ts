@@ -1,6 +1,6 @@
 // A record of each message as it went over the wire, for the wire log.
 import type { Fetch } from "../base/protocol.ts";
-import { looksSecret, MASK, maskUrl } from "../base/secrets.ts";
+import { looksSecret, MASK, maskAddress } from "../base/secrets.ts";
 import type { HeaderMap } from "./headers.ts";
 import type { Message } from "./jsonrpc.ts";
 
@@ -47,7 +47,11 @@ export function maskResponseHeaders(headers: Headers | undefined): HeaderMap {
 export function tapWire(fetch: Fetch): Fetch {
   return async (url, init: WireInit = {}) => {
     if (!init.wire) return fetch(url, init);
-    const http = { method: init.method ?? "GET", url: maskUrl(url), requestHeaders: maskRequestHeaders(init.headers) };
+    const http = {
+      method: init.method ?? "GET",
+      url: maskAddress(url),
+      requestHeaders: maskRequestHeaders(init.headers),
+    };
     init.wire.http = http;
     const response = await fetch(url, init);
     Object.assign(http, { status: response.status, responseHeaders: response.headers });

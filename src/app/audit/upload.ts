@@ -1,20 +1,24 @@
 // Sends audit records to an endpoint that the person or the site names, at least once each.
 import { deferred, abortable, sleep } from "../../base/async.ts";
 import { messageOf } from "../../base/errors.ts";
-import { backoffMs } from "../../mcp/change-stream.ts";
+import { backoffMs } from "../../mcp/recovery.ts";
 import { toJsonLine } from "./export.ts";
 import type { AuditStore } from "./store.ts";
 
 const BATCH = 100;
+/** Under the 1 MB that many servers stop at. */
+const BATCH_CHARS = 250_000;
 const TIMEOUT_MS = 30_000;
 
 /** Says whether there was anything to send. */
-async function sendBatch(store: AuditStore, endpoint: string, signal: AbortSignal): Promise<boolean> {
+async function sendBatch(store: AuditStore, endpoint: string, signal: AbortSignal, most = BATCH): Promise<boolean> {
   const db = await store.db.open();
-  const ids = await db.getAllKeys("outbox", null, BATCH);
+  const ids = await db.getAllKeys("outbox", null, most);
   if (ids.length === 0) return false;
   const records = await Promise.all(ids.map((id) => db.get("records", id)));
   const body = records.map((record) => (record ? toJsonLine(record) : "")).join("");
+  const inHalves = (): Promise<boolean> => sendBatch(store, endpoint, signal, ids.length >> 1);
+  if (body.length > BATCH_CHARS && ids.length > 1) return inHalves();
   const headers = { "content-type": "application/x-ndjson" };
   const response = await fetch(endpoint, {
     method: "POST",
@@ -22,7 +26,9 @@ async function sendBatch(store: AuditStore, endpoint: string, signal: AbortSigna
     body,
     signal: AbortSignal.any([signal, AbortSignal.timeout(TIMEOUT_MS)]),
   });
-  if (!response.ok) throw new Error(`it answered HTTP ${response.status}`);
+  if (response.status === 413 && ids.length > 1) return inHalves();
+  // One record that the endpoint will never take must not hold up the rest. It stays in the local log.
+  if (!response.ok && response.status !== 413) throw new Error(`it answered HTTP ${response.status}`);
 
   // A call that ended while its first record was on the way stays queued, to be sent again with its outcome.
   const transaction = db.transaction(["records", "outbox"], "readwrite");

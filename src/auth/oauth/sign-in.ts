@@ -28,7 +28,7 @@ interface Authorization {
 function chooseScope({ store, challenge }: Session, { provider, resourceScope }: Discovered): string {
   const { grant } = store.secrets.peek();
   const typed = store.preferences.peek().settings?.scope;
-  const earlier = grant?.provider.issuer === provider.issuer ? grant.requestedScope : "";
+  const earlier = grant?.provider.issuer === provider.issuer ? grant.requestedScope || grant.scope : "";
   const missing = challenge?.error === "insufficient_scope" ? challenge.scope : "";
   const scopes = typed
     ? scopesOf(typed, missing && earlier, missing)
