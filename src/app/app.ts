@@ -53,8 +53,7 @@ export function createApp({ launcher, ...options }: AppOptions): App {
   const { bridge } = runtime;
 
   const settings = stored<Settings>("gangway:settings", {}, reportProblem);
-  settings.current.subscribe(({ paused = false, compact = false, auditEndpoint }) => {
-    bridge.setPaused(paused);
+  settings.current.subscribe(({ compact = false, auditEndpoint }) => {
     runtime.compact.value = compact;
     runtime.auditEndpoint.value = auditEndpoint;
   });
@@ -67,6 +66,12 @@ export function createApp({ launcher, ...options }: AppOptions): App {
       const saved = (valueAt(all, [id]) ?? {}) as ServerPolicy;
       if (!jsonEqual(saved, policy.peek())) untracked(() => (policy.value = saved));
     }
+  });
+  effect(() => {
+    // Blocks and redaction rules that cannot be read must not be taken for none.
+    const unsure = policies.unreadable.value || settings.unreadable.value;
+    if (unsure) reportProblem("Agents stay paused while the stored policies or settings cannot be read.");
+    bridge.setPaused(unsure || settings.current.value.paused === true);
   });
   const setPolicy: App["setPolicy"] = ({ id }, toolName, key, value) =>
     policies.update(

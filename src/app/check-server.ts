@@ -3,7 +3,7 @@ import { nextTask } from "../base/async.ts";
 import { qualifiedName } from "../base/names.ts";
 import type { Tool } from "../base/protocol.ts";
 import { isRecord } from "../base/json.ts";
-import { maskUrl } from "../base/secrets.ts";
+import { maskAddress } from "../base/secrets.ts";
 import { count } from "../base/text.ts";
 import type { RemoteServer } from "../bridge/remote-server.ts";
 import { corsHeadersFor } from "../mcp/diagnose.ts";
@@ -155,7 +155,7 @@ export async function checkServer(server: RemoteServer, validate: Validate): Pro
   }
   const rank = ({ level }: Finding): number => ["error", "warning", "note"].indexOf(level);
   return {
-    url: maskUrl(server.id),
+    url: maskAddress(server.id),
     protocolVersion: info?.protocolVersion,
     findings: server.scrub(findings.sort((one, other) => rank(one) - rank(other))),
     costs: tools

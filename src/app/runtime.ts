@@ -75,7 +75,8 @@ export function createRuntime(options: RuntimeOptions): Runtime {
     );
     return () => {
       uploading.abort();
-      audit.onQueued = undefined;
+      // On closing, the last records are still to be stored, and must be queued for the next visit.
+      if (!closed.aborted) audit.onQueued = undefined;
       uploadFailure.value = undefined;
     };
   });

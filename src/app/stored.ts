@@ -7,6 +7,8 @@ const FORMAT_VERSION = 1;
 
 export interface Stored<T> {
   readonly current: ReadonlySignal<T>;
+  /** What is stored is damaged, or from a newer version, so `current` is not what the person chose. */
+  readonly unreadable: ReadonlySignal<boolean>;
   /** Changes what is stored now, which another tab may have written. It holds for this tab even if it cannot be saved. */
   update(change: (value: T) => T): void;
 }
@@ -35,11 +37,15 @@ export function stored<T>(
   }
 
   const current = signal(empty);
+  const unreadable = signal(false);
   function load(): void {
     try {
       const value = read();
       if (!jsonEqual(value, current.peek())) current.value = value;
+      unreadable.value = false;
     } catch (error) {
+      // Storage that is blocked altogether holds no choice to go against.
+      unreadable.value = !(error instanceof DOMException);
       onProblem(`The stored "${key}" could not be read: ${messageOf(error)}.`);
     }
   }
@@ -63,5 +69,5 @@ export function stored<T>(
     next ??= change(current.peek());
     if (!jsonEqual(next, current.peek())) current.value = next;
   }
-  return { current, update };
+  return { current, unreadable, update };
 }

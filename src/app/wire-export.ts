@@ -2,19 +2,19 @@
 import { maskEchoes } from "../base/mask-result.ts";
 import type { RemoteServer } from "../bridge/remote-server.ts";
 import { stringifyJson, type JsonObject } from "../base/json.ts";
-import { maskSecrets, maskUrl } from "../base/secrets.ts";
+import { maskSecrets, maskAddress } from "../base/secrets.ts";
 import { shellQuote } from "../base/text.ts";
 import type { Message } from "../mcp/jsonrpc.ts";
 import { maskResponseHeaders } from "../mcp/wire.ts";
 import type { WireRow } from "./wire-log.ts";
 
 /** Arguments, and the person's answers to a server's questions, are where secrets are typed. */
-function maskOurs(message: Message, server: RemoteServer, found: unknown[]): Message {
+function maskOurs(message: Message, server: RemoteServer): Message {
   const { params, result } = message;
   const schema = server.definitions.peek().find(({ name }) => name === params?.name)?.inputSchema;
   const typed = ["arguments", "inputResponses"]
     .filter((key) => params?.[key])
-    .map((key) => [key, maskSecrets(params?.[key], schema, found)]);
+    .map((key) => [key, maskSecrets(params?.[key], schema)]);
   return {
     ...message,
     ...(params && { params: { ...params, ...Object.fromEntries(typed) } }),
@@ -34,24 +34,23 @@ export interface SafeRow extends JsonObject {
   };
 }
 
-export function safeRow({ server, entry, stderr }: WireRow): SafeRow {
+export function safeRow({ server, entry, stderr, secrets }: WireRow): SafeRow {
   const { direction, startedAt, durationMs, bytes, error, http } = entry;
-  const secrets: unknown[] = [];
   const sent = direction === "out" ? entry.message : entry.reply;
-  const ours = sent && maskOurs(sent, server, secrets);
-  const theirs = maskEchoes(direction === "out" ? entry.reply : entry.message, secrets);
-  return server.scrub({
+  const ours = sent && maskOurs(sent, server);
+  const row = server.scrub({
     time: new Date(startedAt).toISOString(),
-    server: maskUrl(server.id),
+    server: maskAddress(server.id),
     direction,
     durationMs,
     bytes,
     error,
     stderr,
     http: http && { ...http, responseHeaders: maskResponseHeaders(http.responseHeaders) },
-    message: direction === "out" ? ours : theirs,
-    reply: direction === "out" ? theirs : ours,
+    message: direction === "out" ? ours : entry.message,
+    reply: direction === "out" ? entry.reply : ours,
   });
+  return maskEchoes(row, secrets);
 }
 
 /** Masked values stay masked, for the person to fill in. */

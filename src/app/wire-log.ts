@@ -1,11 +1,13 @@
 // This tab's recent messages, server log lines and stderr, in memory and within bounds.
+import { maskSecrets } from "../base/secrets.ts";
 import { signal } from "@preact/signals-core";
 import { jsonEqual, jsonSize } from "../base/json.ts";
 import type { RemoteServer } from "../bridge/remote-server.ts";
 import type { WireEntry } from "../mcp/wire.ts";
 
-export const WIRE_LOG_ROWS = 2000;
+const WIRE_LOG_ROWS = 2000;
 const WIRE_LOG_BYTES = 32_000_000;
+const MOST_SECRETS = 200;
 const LARGE_BYTES = 200_000;
 /** Views are told at most this often, so that a burst of calls does not pay for a repaint each. */
 const ANNOUNCE_MS = 50;
@@ -17,6 +19,18 @@ export interface WireRow {
   /** For a line that a stdio server wrote to stderr. */
   stderr?: string;
   size: number;
+  /** The secret arguments lately sent to this server, which any of its messages may echo. */
+  secrets: unknown[];
+}
+
+/** The schema that says which arguments are secret is read now, as the tool may be gone when the row is shown. */
+function noteSecrets(server: RemoteServer, { direction, message }: WireEntry, secrets: unknown[]): void {
+  const { name, arguments: args } = message?.params ?? {};
+  if (direction === "in" || !args) return;
+  const found: unknown[] = [];
+  maskSecrets(args, server.definitions.peek().find((tool) => tool.name === name)?.inputSchema, found);
+  secrets.push(...new Set(found.slice(0, MOST_SECRETS).filter((secret) => !secrets.includes(secret))));
+  secrets.splice(0, secrets.length - MOST_SECRETS);
 }
 
 export class WireLog {
@@ -25,6 +39,7 @@ export class WireLog {
   /** Told of each entry as it is noted or completed. */
   mirror: ((row: WireRow) => void) | undefined;
   readonly #rows = new Map<WireEntry, WireRow>();
+  readonly #secrets = new WeakMap<RemoteServer, unknown[]>();
   #size = 0;
   #lastId = 0;
   #timer: ReturnType<typeof setTimeout> | undefined;
@@ -32,8 +47,11 @@ export class WireLog {
   note(server: RemoteServer, entry: WireEntry, stderr?: string): void {
     const earlier = this.#rows.get(entry);
     const size = (entry.bytes ?? 0) + jsonSize(entry.direction === "out" ? entry.message : stderr);
+    const secrets = this.#secrets.get(server) ?? [];
+    this.#secrets.set(server, secrets);
+    if (!earlier) noteSecrets(server, entry, secrets);
     if (size > LARGE_BYTES) this.#shareResult(entry);
-    const row = { id: earlier?.id ?? ++this.#lastId, server, entry, stderr, size };
+    const row = { id: earlier?.id ?? ++this.#lastId, server, entry, stderr, size, secrets };
     this.#rows.set(entry, row);
     this.#size += size - (earlier?.size ?? 0);
     for (const oldest of this.#rows.values()) {

@@ -9,6 +9,7 @@ export type Path = readonly (string | number)[];
 declare global {
   interface JSON {
     rawJSON(text: string): unknown;
+    isRawJSON(value: unknown): boolean;
   }
 }
 

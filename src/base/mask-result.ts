@@ -1,20 +1,33 @@
 // A result as it may be stored.
 import { jsonEqual, mapStrings, stringifyJson, tryParseJson } from "./json.ts";
 import type { CallToolResult } from "./protocol.ts";
-import { looksSecret, MASK, maskSecrets } from "./secrets.ts";
+import { looksSecret, MASK, maskSecrets, maskUrl } from "./secrets.ts";
 
 /** A shorter secret would match all over a text. */
 const SHORTEST_SECRET = 4;
 
 /** Judging each distinct key once is many times quicker than masking, and most results have nothing to mask. */
 function hasSecretKey(json: string): boolean {
-  return [...new Set(json.match(/"[^"]*"\s*:/g))].some(looksSecret);
+  const labels = json.match(/(?<="(?:name|key)"\s{0,8}:\s{0,8})"[^"]*"/g) ?? [];
+  return [...new Set([...(json.match(/"[^"]*"\s*:/g) ?? []), ...labels])].some(looksSecret);
 }
 
-function maskJsonText(text: string): string {
-  const value = /^\s*[[{]/.test(text) && hasSecretKey(text) ? tryParseJson(text) : undefined;
-  const masked = maskSecrets(value);
-  return jsonEqual(value, masked) ? text : stringifyJson(masked, 2);
+function maskText(text: string, found: unknown[]): string {
+  if (!text.includes('"') || !hasSecretKey(text)) return maskUrl(text);
+  const value = /^\s*[[{]/.test(text) ? tryParseJson(text) : undefined;
+  // JSON that is cut short, or sits in prose, is masked where it stands.
+  const pair = /"([^"\\]{1,80})"(\s{0,8}:\s{0,8})"(?:[^"\\]|\\.){0,8000}"?/g;
+  if (value === undefined)
+    return maskUrl(
+      text.replace(pair, (all, key: string, colon: string) => (looksSecret(key) ? `"${key}"${colon}"${MASK}"` : all)),
+    );
+  const masked = maskSecrets(value, {}, found);
+  return maskUrl(jsonEqual(value, masked) ? text : stringifyJson(masked, 2));
+}
+
+/** Masks the secrets inside a value's strings: in JSON text, and in the queries of URLs. */
+export function maskTexts<T>(value: T, found: unknown[] = []): T {
+  return mapStrings(value, (text) => maskText(text, found));
 }
 
 /** Masks the secrets that were sent wherever a value echoes them. */
@@ -32,5 +45,5 @@ export function maskEchoes<T>(value: T, sent: unknown[]): T {
 /** Masks echoes of the secrets that were sent, and what sits under a secret-looking key. */
 export function maskResult(result: CallToolResult, sent: unknown[]): CallToolResult {
   const masked = hasSecretKey(stringifyJson(result)) ? (maskSecrets(result) as CallToolResult) : result;
-  return maskEchoes(mapStrings(masked, maskJsonText), sent);
+  return maskEchoes(maskTexts(masked), sent);
 }

@@ -51,17 +51,31 @@ export function maskSecrets(root: unknown, schema: JsonObject = {}, found: unkno
   return visit(root, alternatives(schema, schema), false);
 }
 
-const QUERY_PAIR = /([?&])([^=&#]+)=[^&#]*/g;
+const QUERY_PAIR = /([?&])([^=&#]+)=[^&#\s"']*/g;
 
 function isSecretParameter(name: string): boolean {
   return looksSecret(name) || /^(?:key|sig|auth|session_?id)$/i.test(name);
 }
 
-/** Some servers take their key in the query string. Show, log and export URLs through this. */
+/** Some servers take their key in the query string. Show URLs through this. */
 export function maskUrl(text: string): string {
   if (!text.includes("?")) return text;
   return text.replace(QUERY_PAIR, (pair, separator: string, name: string) =>
     isSecretParameter(name) ? `${separator}${name}=${MASK}` : pair,
+  );
+}
+
+/** A long run of letters and digits that is not made of words. */
+function looksRandom(part: string): boolean {
+  const runs = part.length >= 20 ? (part.match(/[A-Za-z\d]+/g) ?? []) : [];
+  return runs.some((run) => run.length >= 8 && /\d|[a-z][A-Z].*[a-z][A-Z].*[a-z][A-Z]/.test(run));
+}
+
+/** Some hosts hand out URLs whose path is the key. Use this for a server's address in whatever may leave the page. */
+export function maskAddress(address: string): string {
+  const origin = /^\w+:\/\/[^/]*/.exec(address)?.[0] ?? address;
+  return (
+    origin + maskUrl(address.slice(origin.length)).replace(/[^/?&=]+/g, (part) => (looksRandom(part) ? MASK : part))
   );
 }
 

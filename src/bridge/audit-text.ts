@@ -12,7 +12,11 @@ const DEEPEST = 100;
 /** A value cut down to about `budget` characters, at a cost that does not grow with the rest of it. */
 function abridge(value: unknown, budget = { left: RECORDED_CHARS }, depth = 0): unknown {
   if (typeof value !== "object" || value === null) {
-    const kept = typeof value === "string" ? clip(value, Math.max(budget.left, 40)) : value;
+    // A long text leaves room for what comes after it.
+    const kept =
+      typeof value === "string" && value.length > budget.left
+        ? clip(value, Math.max(Math.floor(budget.left * 0.75), 40))
+        : value;
     budget.left -= jsonSize(kept);
     return kept;
   }

@@ -16,6 +16,7 @@ import {
   type Stage,
   type ToolSource,
 } from "./call.ts";
+import { takeArguments } from "./arguments.ts";
 import { Catalogue } from "./catalogue.ts";
 import { Grants, type GrantStorage } from "./grants.ts";
 import { LocalTools } from "./local-tools.ts";
@@ -82,7 +83,7 @@ export class Bridge {
       admit(catalogue),
       // What these two add is validated, and is in the dialog: the person approves exactly what is sent.
       enrich,
-      ...(parts.stages ?? []),
+      ...(parts.stages ?? []).map(checked),
       validate(parts.validator.validate),
       consent({
         grants: this.grants,
@@ -91,6 +92,8 @@ export class Bridge {
         interrupted: () => this.#unpaused.signal,
         onProblem,
       }),
+      // Again, as access may have been withdrawn while the call waited.
+      admit(catalogue),
       // A hit needs consent like any call, but costs the server nothing, so it is not rate limited.
       this.cache.stage,
       this.limiter.stage,
@@ -106,13 +109,13 @@ export class Bridge {
   async call(name: string, args: JsonObject = {}, options: CallOptions = {}): Promise<CallToolResult> {
     const { caller = "agent" } = options;
     try {
-      const tool = this.catalogue.find(name) ?? missingTool(name);
+      const tool = this.catalogue.find(name) ?? missingTool(name, this.catalogue);
       const policy = resolvePolicy(tool.source.policy.peek(), tool.original);
       return await this.#pipeline({
         ...options,
         caller,
         tool,
-        args,
+        ...takeArguments(args, caller),
         policy,
         enriched: [],
         record: newRecord(tool, caller),
@@ -120,6 +123,11 @@ export class Bridge {
     } catch (error) {
       return errorResult(toBridgeError(error));
     }
+  }
+
+  /** What a server gave by another way than a tool, under the same rules as what its tools give. */
+  shapeFrom(source: ToolSource, result: CallToolResult): Promise<CallToolResult> {
+    return this.parts.shape(source.scrub(result), source.policy.peek());
   }
 
   /** Withdraws every tool from agents and the chat, and refuses the calls that wait for consent. */
@@ -185,9 +193,18 @@ export class Bridge {
   }
 }
 
+/** A site's stage that forgets to return the result must not take the audit record with it. */
+function checked(stage: Stage): Stage {
+  return async (call, next) => {
+    const result = await stage(call, next);
+    if (Array.isArray(result?.content)) return result;
+    throw new BridgeError("internal", "A stage of this page returned no result. The call may have run.");
+  };
+}
+
 /** Stands in for a tool that does not exist, so that the refusal is recorded like any other. */
-function missingTool(name: string): BridgeTool {
+function missingTool(name: string, catalogue: Catalogue): BridgeTool {
   const [alias = "", ...rest] = name.split("__");
   const original = { name: rest.join("__") || name, inputSchema: {} };
-  return { name, alias, source: new LocalTools(alias), original, definition: original };
+  return { name, alias, source: catalogue.sourceNamed(alias) ?? new LocalTools(alias), original, definition: original };
 }

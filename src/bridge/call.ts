@@ -1,6 +1,6 @@
 // What passes through the pipeline.
 import type { ReadonlySignal, Signal } from "@preact/signals-core";
-import type { BridgeError, ErrorCode } from "../base/errors.ts";
+import { BridgeError, toBridgeError, type ErrorCode } from "../base/errors.ts";
 import type { JsonObject } from "../base/json.ts";
 import type { CallToolResult, Progress, Tool } from "../base/protocol.ts";
 import type { SendOptions } from "../mcp/connection.ts";
@@ -93,6 +93,8 @@ export interface Call extends CallOptions {
   readonly caller: Caller;
   readonly tool: BridgeTool;
   readonly args: JsonObject;
+  /** Why the arguments cannot be sent as they were given. */
+  readonly malformed?: BridgeError;
   readonly policy: Policy;
   /** The arguments that the page filled in. */
   readonly enriched: readonly string[];
@@ -115,6 +117,11 @@ export function isReadOnly(tool: Tool): boolean {
 
 export function textResult(text: string): CallToolResult {
   return { content: [{ type: "text", text }] };
+}
+
+export function failureOf({ signal }: Call, error: unknown): BridgeError {
+  if (!signal?.aborted || error !== signal.reason) return toBridgeError(error);
+  return new BridgeError("cancelled", "The call was cancelled.", { cause: error });
 }
 
 export function errorResult({ message, code }: BridgeError): CallToolResult {

@@ -1,25 +1,10 @@
 // Every source's tools as one surface, under the names that callers use.
 import { computed, signal, type ReadonlySignal } from "@preact/signals-core";
-import { isRecord } from "../base/json.ts";
 import { qualifiedName } from "../base/names.ts";
 import type { Tool } from "../base/protocol.ts";
 import type { BridgeTool, ToolSource } from "./call.ts";
-import { argumentPath, fillsFor, isEnabled, ownPolicy, parentsOf } from "./policy.ts";
-
-/** The definition without the arguments that the page fills in. */
-function hideArguments(tool: Tool, names: string[]): Tool {
-  if (names.length === 0) return tool;
-  const inputSchema = structuredClone(tool.inputSchema);
-  for (const name of names) {
-    const path = argumentPath(name, tool.inputSchema);
-    const key = path.at(-1) ?? name;
-    for (const parent of parentsOf(path, inputSchema)) {
-      if (isRecord(parent.properties)) delete parent.properties[key];
-      if (Array.isArray(parent.required)) parent.required = parent.required.filter((required) => required !== key);
-    }
-  }
-  return { ...tool, inputSchema };
-}
+import { hideArguments } from "./hide-arguments.ts";
+import { fillsFor, isEnabled, ownPolicy } from "./policy.ts";
 
 /** An entry stays the same object while nothing about it changes, so that followers can diff by identity. */
 function toolsByName(source: ToolSource): ReadonlySignal<ReadonlyMap<string, BridgeTool>> {

@@ -8,7 +8,10 @@ import type { SendOptions } from "../mcp/connection.ts";
 import { textResult, type ToolSource } from "./call.ts";
 import type { ServerPolicy } from "./policy.ts";
 
-export interface LocalTool extends Pick<Tool, "name" | "title" | "description" | "annotations" | "outputSchema"> {
+export interface LocalTool extends Pick<
+  Tool,
+  "name" | "title" | "description" | "annotations" | "outputSchema" | "_meta"
+> {
   inputSchema?: JsonObject;
   /** Its results may hold text that others wrote, which agents must not take for instructions. */
   untrustedContent?: boolean;
@@ -16,12 +19,17 @@ export interface LocalTool extends Pick<Tool, "name" | "title" | "description" |
   execute(args: JsonObject, context: { signal: AbortSignal }): unknown;
 }
 
+const RESULT_KEYS = new Set(["content", "structuredContent", "isError", "_meta"]);
+
 function toResult(value: unknown): CallToolResult {
   if (value === undefined || typeof value === "string") return textResult(value ?? "Done.");
   const text = stringifyJson(value);
   const copy = parseJson(text);
   const isResult =
-    isRecord(copy) && Array.isArray(copy.content) && copy.content.every((block) => isRecord(block) && "type" in block);
+    isRecord(copy) &&
+    Array.isArray(copy.content) &&
+    Object.keys(copy).every((key) => RESULT_KEYS.has(key)) &&
+    copy.content.every((block) => isRecord(block) && "type" in block);
   return isResult ? (copy as CallToolResult) : textResult(text);
 }
 
@@ -88,7 +96,7 @@ export class LocalTools implements ToolSource {
 
   #define(tool: LocalTool, reusable: readonly Tool[] = []): Tool {
     const { name, title, description, annotations, outputSchema, inputSchema } = tool;
-    const _meta = tool.untrustedContent ? { "gangway/untrusted": true } : undefined;
+    const _meta = tool.untrustedContent ? { ...tool._meta, "gangway/untrusted": true } : tool._meta;
     const fresh = parseJson(
       stringifyJson({
         _meta,

@@ -49,10 +49,12 @@ export function ownPolicy(server: ServerPolicy, toolName: string): Policy | unde
   return valueAt(server, ["tools", toolName]) as Policy | undefined;
 }
 
-/** A condition that throws hides the tool. */
+/** A condition that throws, or that answers only later, hides the tool. */
 export function isEnabled(policy: Policy | undefined): boolean {
   try {
-    return typeof policy?.enabled === "function" ? policy.enabled() === true : policy?.enabled !== false;
+    const { enabled = true } = policy ?? {};
+    const answer: unknown = typeof enabled === "function" ? enabled() : enabled;
+    return Boolean(answer) && !(answer instanceof Promise);
   } catch {
     return false;
   }
@@ -64,7 +66,7 @@ export function argumentPath(name: string, schema: JsonObject): string[] {
 }
 
 /** The object schemas that would hold the argument at this path. */
-export function parentsOf(path: string[], root: JsonObject): JsonObject[] {
+function parentsOf(path: string[], root: JsonObject): JsonObject[] {
   return path.slice(0, -1).reduce((parents, key) => childSchemas(parents, key, root), alternatives(root, root));
 }
 

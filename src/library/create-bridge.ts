@@ -1,13 +1,14 @@
-import { untracked } from "@preact/signals-core";
+import { batch, untracked } from "@preact/signals-core";
 import { createRuntime } from "../app/runtime.ts";
 import { BridgeError } from "../base/errors.ts";
-import { toAlias } from "../base/names.ts";
 import { readTypedUrl } from "../base/url.ts";
 import type { Grant } from "../bridge/grants.ts";
 import { LocalTools } from "../bridge/local-tools.ts";
+import { ownPolicy } from "../bridge/policy.ts";
 import type { RemoteServer } from "../bridge/remote-server.ts";
 import { askPerson } from "../ui/asking/ask-person.ts";
-import { layered, serverHandle } from "./server-handle.ts";
+import { layered } from "./policies.ts";
+import { serverHandle } from "./server-handle.ts";
 import type { BridgeEvents, BridgeOptions, ConnectOptions, Gangway, GrantSummary, Server } from "./types.ts";
 
 const MOST_SIGN_INS = 3;
@@ -21,6 +22,7 @@ const summarize = ({ sourceId, definition, grantedAt }: Grant): GrantSummary => 
 /** With no options, it registers each connected server's tools on WebMCP and shows its own consent dialog. */
 export function createBridge(options: BridgeOptions = {}): Gangway {
   const { askConsent, elicit, askSignIn, redirectUri, clientMetadataUrl } = options;
+  const shared = layered({}, options.policy);
   const lifetime = new AbortController();
   const { signal } = lifetime;
   const events = new EventTarget();
@@ -63,19 +65,30 @@ export function createBridge(options: BridgeOptions = {}): Gangway {
     ),
   );
 
+  /** For the site's developer, where a dialog would only puzzle its visitors. */
+  const warn = (message: string): unknown =>
+    problemListeners > 0 ? emit("problem", message) : console.warn(`Gangway: ${message}`);
+  runtime.uploadFailure.subscribe(
+    (failure) => failure && warn(`The audit endpoint is not taking records: ${failure}.`),
+  );
+  registrar.refusals.subscribe((refusals) =>
+    refusals.forEach((reason, name) => warn(`The browser refused to register ${name}: ${reason}`)),
+  );
+
   async function open(url: string, connectOptions: ConnectOptions): Promise<RemoteServer> {
     const { alias, policy, credentials, oauth, protocolVersion, silenceMs, fetch } = connectOptions;
     if (bridge.servers.peek().some(({ id }) => id === url))
       throw new BridgeError("bad-input", "This server is already connected. Disconnect it first.");
     const server = bridge.addServer(url, {
       alias,
-      policy: layered(options.policy, policy),
+      policy: layered(shared, policy),
+      inMemoryCredentials: credentials !== undefined,
       pinnedVersion: protocolVersion,
       silenceMs,
       fetch,
     });
     const { connection, auth } = server;
-    handles.set(server, serverHandle(bridge, server, options.policy));
+    handles.set(server, serverHandle(bridge, server, shared));
     try {
       if (oauth) auth.setSettings(oauth);
       if (credentials) auth.setCredentials(credentials);
@@ -102,31 +115,34 @@ export function createBridge(options: BridgeOptions = {}): Gangway {
     }
   }
 
+  const localSources = new Map<string, LocalTools>();
   const addTool: Gangway["addTool"] = (tool, { alias = "page", policy } = {}) => {
-    const existing = bridge.catalogue.sourceNamed(toAlias(alias));
-    const source =
-      existing instanceof LocalTools
-        ? existing
-        : bridge.add(new LocalTools(bridge.freeAlias(alias), layered(options.policy)));
-    const { tools, ...shared } = policy ?? {};
-    const rest = source.policy.peek();
-    const withdraw = source.add(tool);
-    source.policy.value = {
-      ...rest,
-      tools: {
-        ...rest.tools,
-        [tool.name]: layered(layered(options.policy?.tools?.[tool.name], shared), tools?.[tool.name]),
-      },
-    };
-    return withdraw;
+    const { tools, ...own } = layered({}, policy);
+    const source = localSources.get(alias) ?? bridge.add(new LocalTools(bridge.freeAlias(alias), shared));
+    localSources.set(alias, source);
+    return batch(() => {
+      const withdraw = source.add(tool);
+      const rest = source.policy.peek();
+      const merged = layered(layered(ownPolicy(shared, tool.name), own), tools?.[tool.name]);
+      source.policy.value = { ...rest, tools: { ...rest.tools, [tool.name]: merged } };
+      return withdraw;
+    });
   };
 
   return {
-    async connect(url, connectOptions = {}) {
+    async connect(address, connectOptions = {}) {
+      const url = String(address);
       const server = await open(
         readTypedUrl(/^\.{0,2}\/(?!\/)/.test(url) ? new URL(url, location.href).href : url),
         connectOptions,
       );
+      const unknown = Object.keys(connectOptions.policy?.tools ?? {}).filter(
+        (name) => !server.definitions.peek().some((tool) => tool.name === name),
+      );
+      if (unknown.length > 0)
+        warn(
+          `policy.tools names ${unknown.join(", ")}, which the server does not have. Use its own names, without the alias.`,
+        );
       await registrar.settled();
       return handleOf(server);
     },

@@ -42,6 +42,7 @@ export interface SourceOptions {
 }
 
 export interface ConnectOptions extends SourceOptions {
+  /** They are held in memory only, and end with the connection. */
   credentials?: Credentials;
   oauth?: OAuthSettings;
   /** Speaks only this revision. */
@@ -85,7 +86,7 @@ export interface GrantSummary {
 
 export interface Gangway {
   /** Resolves once the server's tools are registered, asking the person to sign in if need be. Rejects with a `BridgeError`. */
-  connect(url: string, options?: ConnectOptions): Promise<Server>;
+  connect(url: string | URL, options?: ConnectOptions): Promise<Server>;
   /** Offers a function of the page as `page__<name>`. Returns the function that withdraws it. */
   addTool(tool: LocalTool, options?: SourceOptions): () => void;
   /** Offers the ready-made tools for one element. Resolves to the function that withdraws them. */

@@ -3,7 +3,7 @@ import { effect } from "@preact/signals-core";
 import { BridgeError, toBridgeError } from "../base/errors.ts";
 import { stringifyJson, type JsonObject } from "../base/json.ts";
 import type { CallToolResult } from "../base/protocol.ts";
-import { maskUrl } from "../base/secrets.ts";
+import { maskAddress } from "../base/secrets.ts";
 import { OWN_ALIAS, type Bridge } from "../bridge/bridge.ts";
 import { textResult } from "../bridge/call.ts";
 import { LocalTools, type LocalTool } from "../bridge/local-tools.ts";
@@ -88,12 +88,13 @@ function overServers(
   { name, description, properties, required = [], run }: ServerTool,
   servers: RemoteServer[],
 ): LocalTool {
-  const addresses = servers.map(({ alias, id }) => `${alias.value} is ${maskUrl(id)}`).join("; ");
-  const server = { type: "string", enum: servers.map(({ alias }) => alias.value), description: addresses };
+  const server = { type: "string", enum: servers.map(({ alias }) => alias.value) };
   return {
     ...READ_ONLY,
     name,
     description,
+    // Agents do not see `_meta`, which matters as an address may hold a key.
+    _meta: { "gangway/servers": servers.map(({ id }) => maskAddress(id)) },
     inputSchema: { properties: { server, ...properties }, required: ["server", ...required] },
     async execute(args, { signal }) {
       const target = servers.find(({ alias }) => alias.peek() === args.server);
@@ -103,18 +104,20 @@ function overServers(
         ...textResult(toBridgeError(error).message),
         isError: true,
       }));
-      // What a server gives by this way is under the same rules as what its tools give.
-      return bridge.parts.shape(target.scrub(result), target.policy.peek());
+      return bridge.shapeFrom(target, result);
     },
   };
 }
 
 export function addGangwayTools(bridge: Bridge): LocalTools {
   const source = bridge.add(new LocalTools(OWN_ALIAS));
+  let changes = 0;
   const stop = effect(() => {
     const servers = bridge.servers.value.filter(
       (server) => bridge.catalogue.isOffered(server) && server.policy.value.consent !== "block",
     );
+    // What these tools gave was shaped by each server's policy and sign-in, so a change to either ends its time in the cache.
+    source.identity.value = `${++changes} ${servers.map(({ identity }) => identity.value).join()}`;
     const listServers: LocalTool = {
       ...READ_ONLY,
       name: "list_servers",
@@ -134,8 +137,7 @@ export function addGangwayTools(bridge: Bridge): LocalTools {
               resources: lists.resources.items.peek().length,
               instructions,
             };
-            return (await bridge.parts.shape(server.scrub(textResult(stringifyJson(facts))), server.policy.peek()))
-              .content;
+            return (await bridge.shapeFrom(server, textResult(stringifyJson(facts)))).content;
           }),
         ).then((blocks) => ({ content: blocks.flat() })),
     };

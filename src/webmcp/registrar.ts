@@ -99,7 +99,7 @@ export class Registrar {
       [...wanted.values()].filter(({ name }) => !this.#registered.has(name)),
       (tool) => this.#register(tool).catch((error: unknown) => refusals.set(tool.name, messageOf(error))),
     );
-    this.refusals.value = refusals;
+    if (String([...refusals]) !== String([...this.refusals.peek()])) this.refusals.value = refusals;
     this.count.value = this.#closed.aborted ? 0 : this.#registered.size - refusals.size;
   }
 

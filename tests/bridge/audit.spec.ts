@@ -111,6 +111,7 @@ test("a secret is kept out of the log however it is named, echoed or returned", 
         .map((value) => JSON.stringify(value))
         .join()}`,
       access_token: "hunter-4",
+      padding: "x".repeat(40_000),
     });
   await app.connect((await mock({ tools: [tool("login", { inputSchema, run })] })).url);
   const result = await app.callAnd("Allow once", "mock__login", {
@@ -118,8 +119,10 @@ test("a secret is kept out of the log however it is named, echoed or returned", 
     password: "hunter-1",
     pin: "hunter-2",
     env: [{ name: "API_KEY", value: "hunter-3" }],
+    body: '{"secret":"hunter-5"}',
+    link: "https://a.example/?api_key=hunter-6",
   });
-  expect(textOf(result).match(/hunter/g)).toHaveLength(4);
+  expect(textOf(result).match(/hunter/g)).toHaveLength(6);
   await app.tab("Activity");
   const log = await app.download("Export JSONL");
   expect([log.match(/hunter/g), log.match(/plain/g).length]).toEqual([null, 2]);

@@ -200,3 +200,45 @@ test("compact mode is suggested past 40 tools, and keeps every gate", async ({ a
   expect(textOf(await app.agent.call("gangway__call_tool", { name: "mock__none" }))).toContain("no tool named");
   expect(server.calls()).toEqual([{ name: "close_issue", arguments: { id: 2 } }]);
 });
+
+test("a resource that agents read is not served from the cache after a write to its server", async ({ app, mock }) => {
+  let version = 0;
+  const server = await mock({
+    tools: [tool("write", { run: () => text(++version) })],
+    capabilities: { tools: {}, resources: {} },
+    methods: { "resources/read": ({ uri }) => ({ contents: [{ uri, text: `v${version}` }] }) },
+  });
+  await app.connect(server.url);
+  await app.tab("Agents");
+  await app.button("Gangway's own tools").click();
+  await app.dialog.getByRole("checkbox", { name: "Cache read-only results" }).check();
+  await app.button("Done").click();
+  const args = { server: "mock", uri: "a://b" };
+  await app.callAnd("Always allow", "gangway__read_resource", args);
+  await app.agent.call("gangway__read_resource", args);
+  await app.callAnd("Allow once", "mock__write");
+  expect((await app.agent.call("gangway__read_resource", args)).content[0].resource.text).toBe("v1");
+  expect(server.sent("resources/read")).toHaveLength(2);
+});
+
+test("a key in a server's address reaches neither agents nor the log", async ({ app, mock }) => {
+  const key = "ZjA3Secret9Path8Key7abcd";
+  const server = await mock({
+    capabilities: { tools: {}, resources: {} },
+    intercept: ({ request }) => void (request.url = "/mcp"),
+  });
+  await app.connect(`${server.origin}/s/${key}/mcp`);
+  await app.sees("gangway__read_resource");
+  await app.callAnd("Allow once", "mock__read");
+  await app.tab("Activity");
+  expect(JSON.stringify([...app.agent.tools.values()]) + (await app.download("Export JSONL"))).not.toContain(key);
+});
+
+test("agents are paused while the stored policies cannot be read", async ({ app, mock, page }) => {
+  await app.connect((await mock()).url);
+  await page.evaluate(() => localStorage.setItem("gangway:policies", '{"version":99}'));
+  await page.reload();
+  await expect(app.servers).toContainText("Connected");
+  await expect(app.button("Agents are paused")).toBeVisible();
+  expect(app.agent.names()).toEqual([]);
+});

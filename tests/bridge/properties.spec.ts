@@ -6,6 +6,7 @@ import { ExpiringCache } from "../../src/base/expiring-cache.ts";
 import { canonicalJson } from "../../src/base/json.ts";
 import type { Call } from "../../src/bridge/call.ts";
 import { hashDefinition } from "../../src/bridge/grants.ts";
+import { hideArguments } from "../../src/bridge/hide-arguments.ts";
 import { LocalTools } from "../../src/bridge/local-tools.ts";
 import { shapeResult } from "../../src/bridge/shaping/shape.ts";
 import { ResultCache } from "../../src/bridge/stages/cache.ts";
@@ -192,6 +193,15 @@ test("a result that no rule matches is unchanged", () => {
 });
 
 const notQuiteJson = {
+  "- Name: Ann\n- Email: x@y\n- Plan: pro": "- Name: Ann\n- Email: [redacted]\n- Plan: pro",
+  "- email: x@y\n  plan: pro\n- email: z@y\n  plan: free":
+    "- email: [redacted]\n  plan: pro\n- email: [redacted]\n  plan: free",
+  "Email: [x@y](mailto:x@y)\nNext: 1": "Email: [redacted]\nNext: 1",
+  'email: "Ann" <x@y>': "email: [redacted]",
+  "Email:\nx@y\nNext: 1": "Email:[redacted]\nNext: 1",
+  "Email:\r\nNext: 1": "Email:[redacted]\r\nNext: 1",
+  'user.email="x@y" plan="pro"': 'user.email=[redacted] plan="pro"',
+  '{"email":"x@y","sum":12345678901234567.89}': '{"email":"[redacted]","sum":12345678901234567.89}',
   '{"user": {"email": "x@y", "name": "cut sh': '{"user": {"email": [redacted], "name": "cut sh',
   "{'email': 'x@y', 'name': 'Python'}": "{'email': [redacted], 'name': 'Python'}",
   "name: YAML\nemail:\n  - x@y\n  - z@y\nnext: 1": "name: YAML\nemail:[redacted]\nnext: 1",
@@ -204,6 +214,35 @@ for (const [source, shaped] of Object.entries(notQuiteJson)) {
     expect(shapeResult({ result: text(source) as never, rules: [{ key: "email" }] })).toEqual(text(shaped));
   });
 }
+
+test("a path or a pattern holds where the JSON around it does not parse, or is wrapped", () => {
+  const results = [
+    text('{"orders":[{"card":"4111111111111111"},{"card":"41111'),
+    text('{"orders":[{"card":"4111111111111111"}], "mean": NaN}'),
+    { content: [], structuredContent: { result: { orders: [{ card: "4111111111111111" }] } } },
+  ];
+  for (const result of results)
+    expect(JSON.stringify(shapeResult({ result: result as never, rules: [{ path: "orders[*].card" }] }))).not.toContain(
+      "4111",
+    );
+  const dumped = text("{'note': 'card:\\n4111111111111111'}") as never;
+  expect(JSON.stringify(shapeResult({ result: dumped, rules: [{ pattern: "\\b\\d{16}\\b" }] }))).not.toContain("4111");
+});
+
+test("hiding one argument leaves another that shares its definition", () => {
+  const address = { properties: { zip: {}, city: {} }, required: ["zip"] };
+  const inputSchema = {
+    properties: { shipping: { $ref: "#/$defs/Address" }, billing: { $ref: "#/$defs/Address" } },
+    $defs: { Address: address },
+  };
+  expect(hideArguments(tool("t", { inputSchema }), ["shipping.zip"]).inputSchema).toEqual({
+    properties: { shipping: { properties: { city: {} }, required: [] }, billing: { $ref: "#/$defs/Address" } },
+    $defs: { Address: address },
+  });
+  expect(JSON.stringify(hideArguments(tool("t", { inputSchema }), ["shipping.zip", "billing.zip"]))).not.toContain(
+    "zip",
+  );
+});
 
 test("no CSV cell starts a formula, and each reads back", () => {
   fc.assert(

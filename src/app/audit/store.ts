@@ -92,7 +92,7 @@ export class AuditStore implements AuditSink {
     this.#unsaved = [];
     const transaction = (await this.db.open()).transaction(STORES, "readwrite");
     await Promise.all([...STORES.map((store) => transaction.objectStore(store).clear()), transaction.done]);
-    this.#tabs.postMessage("cleared");
+    if (!this.#closed.aborted) this.#tabs.postMessage("cleared");
   }
 
   /** Tells of what other tabs write. */

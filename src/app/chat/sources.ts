@@ -27,7 +27,7 @@ export interface Source {
 
 /** A model sees a server's text only as it would see a tool's result: without credentials, and redacted. */
 async function redacted(bridge: Bridge, server: RemoteServer, text: string): Promise<string> {
-  return text && resultText(await bridge.parts.shape(server.scrub(textResult(text)), server.policy.peek()));
+  return text && resultText(await bridge.shapeFrom(server, textResult(text)));
 }
 
 function offeredServers({ servers, catalogue }: Bridge): RemoteServer[] {

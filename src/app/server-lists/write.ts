@@ -1,5 +1,5 @@
 // A server list for another client. It holds no header, and no key that a URL carries.
-import { MASK, maskUrl } from "../../base/secrets.ts";
+import { MASK, maskAddress } from "../../base/secrets.ts";
 import { words } from "../../base/text.ts";
 
 export const LIST_FORMATS = {
@@ -9,18 +9,6 @@ export const LIST_FORMATS = {
 } as const;
 
 export type ListFormat = keyof typeof LIST_FORMATS;
-
-/** Some hosts hand out URLs whose path is the key: a long run of letters and digits that is not made of words. */
-function looksRandom(part: string): boolean {
-  const runs = part.match(/[A-Za-z\d]+/g) ?? [];
-  return part.length >= 20 && runs.some((run) => run.length >= 8 && /\d|[a-z][A-Z].*[a-z][A-Z].*[a-z][A-Z]/.test(run));
-}
-
-function maskKeys(address: string): string {
-  const { origin, pathname, search } = new URL(address);
-  const rest = maskUrl(origin + pathname + search).slice(origin.length);
-  return origin + rest.replace(/[^/?&=]+/g, (part) => (looksRandom(part) ? MASK : part));
-}
 
 /** `variables` names the environment variables that stand in for keys. */
 export function writeServerList(
@@ -37,7 +25,7 @@ export function writeServerList(
   };
   for (const server of servers) {
     const stem = ["MCP", ...words(server.name).filter((word) => /^\w+$/.test(word)), "KEY"].join("_").toUpperCase();
-    const url = maskKeys(server.url).replaceAll(MASK, () => {
+    const url = maskAddress(server.url).replaceAll(MASK, () => {
       const name = unused(stem, variables);
       variables.add(name);
       return `\${${variable}${name}}`;

@@ -8,7 +8,7 @@ export interface Matcher {
   /** Whether the value at this place in a JSON document goes. */
   hidesPath(path: Path): boolean;
   /** Whether a name in text that is not JSON may introduce such a value. */
-  hidesName(name: string): boolean;
+  hidesName: (name: string) => boolean;
   hasNames: boolean;
 }
 
@@ -62,15 +62,11 @@ export function compileRules(rules: readonly RedactRule[]): Matcher {
     hidesPath: (path) => {
       const last = path.at(-1);
       if (typeof last === "string" && keys.has(fold(last))) return true;
-      // `items.card` is how people write `items[*].card`, so a path also matches with the indexes left out.
-      return paths.some(
-        (wanted) =>
-          matches(wanted, path) ||
-          matches(
-            wanted,
-            path.filter((key) => typeof key === "string"),
-          ),
-      );
+      if (paths.length === 0) return false;
+      // `items.card` is how people write `items[*].card`, and the Python SDK wraps a tool's value in `result`.
+      const keyed = path.filter((key) => typeof key === "string");
+      const forms = path[0] === "result" ? [path, keyed, path.slice(1), keyed.slice(1)] : [path, keyed];
+      return paths.some((wanted) => forms.some((form) => matches(wanted, form)));
     },
   };
 }

@@ -12,10 +12,12 @@ export interface ShapingJob {
   maxResultChars?: number;
 }
 
-/** Servers send text as a blob too, under any MIME type. Bytes that are not UTF-8 are left as they are. */
+/** Servers send text as a blob too, under any MIME type. Binary data is left as it is. */
 function redactBlob(blob: string, matcher: Matcher): string {
-  const text = new TextDecoder().decode(Uint8Array.from(atob(blob), (char) => char.charCodeAt(0)));
-  if (text.includes("\ufffd")) return blob;
+  const bytes = Uint8Array.from(atob(blob), (char) => char.charCodeAt(0));
+  const text = new TextDecoder().decode(bytes);
+  // Binary data decodes to replacement characters throughout, and text to few or none.
+  if (text.length - text.replaceAll("\ufffd", "").length > Math.max(2, text.length / 50)) return blob;
   const redacted = redactText(text, matcher);
   return redacted === text ? blob : toBase64(redacted);
 }

@@ -1,5 +1,4 @@
 import { BridgeError } from "../../base/errors.ts";
-import { formatPath, isRecord, parseJson, stringifyJson, type JsonObject, type Path } from "../../base/json.ts";
 import type { Call, Stage } from "../call.ts";
 import type { Catalogue } from "../catalogue.ts";
 import { resolvePolicy } from "../policy.ts";
@@ -40,32 +39,10 @@ export function checkAccess(catalogue: Catalogue, { tool, caller, record }: Call
   }
 }
 
-/** The path of an integer too long for a JavaScript number to have kept its digits. */
-function findRounded(value: unknown, path: Path = []): Path | undefined {
-  if (typeof value === "number")
-    return Math.abs(value) > Number.MAX_SAFE_INTEGER && Math.abs(value) < 1e21 ? path : undefined;
-  if (typeof value !== "object" || value === null) return undefined;
-  for (const [key, item] of Object.entries(value)) {
-    const found = findRounded(item, [...path, Array.isArray(value) ? Number(key) : key]);
-    if (found) return found;
-  }
-  return undefined;
-}
-
 export function admit(catalogue: Catalogue): Stage {
   return async (call, next) => {
     checkAccess(catalogue, call);
-    if (!isRecord(call.args))
-      throw new BridgeError("invalid-arguments", "The arguments must be a JSON object. Nothing was sent.");
-    const rounded = call.caller === "agent" && findRounded(call.args);
-    if (rounded) {
-      const advice = "Send it as a string of digits, and it will reach the tool as the exact number.";
-      throw new BridgeError(
-        "invalid-arguments",
-        `Nothing was sent: ${formatPath(rounded)} is beyond 2^53, so the browser may have rounded it. ${advice}`,
-      );
-    }
-    // A copy through JSON is what will be sent, and the caller cannot change it after it is approved.
-    return next({ ...call, args: parseJson(stringifyJson(call.args)) as JsonObject });
+    if (call.malformed) throw call.malformed;
+    return next(call);
   };
 }

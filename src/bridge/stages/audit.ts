@@ -1,7 +1,8 @@
+import { maskTexts } from "../../base/mask-result.ts";
 import { BridgeError, messageOf } from "../../base/errors.ts";
 import { jsonEqual } from "../../base/json.ts";
 import type { CallToolResult } from "../../base/protocol.ts";
-import { maskSecrets, maskUrl } from "../../base/secrets.ts";
+import { maskAddress, maskSecrets } from "../../base/secrets.ts";
 import { argumentsText, resultText } from "../audit-text.ts";
 import {
   errorCodeOf,
@@ -40,7 +41,7 @@ export function newRecord(tool: BridgeTool, caller: Caller): AuditRecord {
     time,
     caller,
     server: tool.alias,
-    serverUrl: maskUrl(tool.source.id),
+    serverUrl: maskAddress(tool.source.id),
     tool: tool.original.name,
     readOnly: isReadOnly(tool.original),
     arguments: "",
@@ -49,10 +50,10 @@ export function newRecord(tool: BridgeTool, caller: Caller): AuditRecord {
   };
 }
 
-function outcomeOf(result: CallToolResult, { cacheAgeMs, networkMs }: AuditRecord): Outcome {
+function outcomeOf(result: CallToolResult, { cacheAgeMs, networkMs, readOnly }: AuditRecord): Outcome {
   const code = errorCodeOf(result);
   if (code === "outcome-unknown") return "unknown";
-  if (code === "cancelled") return code;
+  if (code === "cancelled") return readOnly || networkMs === undefined ? code : "unknown";
   if (code) return networkMs === undefined ? "refused" : "error";
   if (result.isError) return "error";
   return cacheAgeMs === undefined ? "ok" : "cached";
@@ -60,7 +61,10 @@ function outcomeOf(result: CallToolResult, { cacheAgeMs, networkMs }: AuditRecor
 
 export function audit({ sink, shape, onRecord, onProblem }: AuditOptions): Stage {
   async function describeArguments({ args, tool, policy }: Call, secrets: unknown[]): Promise<string> {
-    const structuredContent = maskSecrets(tool.source.scrub(args), tool.original.inputSchema, secrets);
+    const structuredContent = maskTexts(
+      maskSecrets(tool.source.scrub(args), tool.original.inputSchema, secrets),
+      secrets,
+    );
     const shaped = await shape({ content: [], structuredContent }, { redact: policy.redact }).catch(() => undefined);
     return argumentsText(shaped ? shaped.structuredContent : "withheld: a redaction rule failed");
   }

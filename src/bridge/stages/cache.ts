@@ -29,7 +29,8 @@ export interface CacheOptions {
 export class ResultCache {
   readonly #entries: ExpiringCache<CallToolResult>;
   readonly #flights = new Map<string, Flight>();
-  readonly #eras = new WeakMap<ToolSource, Era>();
+  readonly #remoteEras = new WeakMap<ToolSource, Era>();
+  #localEras = new WeakMap<ToolSource, Era>();
   readonly #onWrite: CacheOptions["onWrite"];
   #lastEra = 0;
 
@@ -40,7 +41,9 @@ export class ResultCache {
 
   /** Forgets a source's results, and those of its reads that are under way. */
   clear(source: ToolSource): void {
-    this.#eras.delete(source);
+    this.#remoteEras.delete(source);
+    // The page's own tools may read from that server, or share state with each other.
+    this.#localEras = new WeakMap();
   }
 
   readonly stage: Stage = async (call, next) => {
@@ -94,9 +97,10 @@ export class ResultCache {
   #eraOf(source: ToolSource): number {
     const identity = source.identity.peek();
     const definitions = source.definitions.peek();
-    let era = this.#eras.get(source);
+    const eras = source.remote ? this.#remoteEras : this.#localEras;
+    let era = eras.get(source);
     if (era?.identity !== identity || era.definitions !== definitions)
-      this.#eras.set(source, (era = { id: ++this.#lastEra, identity, definitions }));
+      eras.set(source, (era = { id: ++this.#lastEra, identity, definitions }));
     return era.id;
   }
 }

@@ -1,6 +1,8 @@
 import { BridgeError, messageOf } from "../../base/errors.ts";
 import { parseJson, stringifyJson, withValueAt, type JsonObject } from "../../base/json.ts";
-import type { Call, Stage } from "../call.ts";
+import { maskEchoes } from "../../base/mask-result.ts";
+import { maskSecrets } from "../../base/secrets.ts";
+import { errorResult, failureOf, type Call, type Stage } from "../call.ts";
 import { argumentPath, type Fill } from "../policy.ts";
 
 function valueOf(fill: Fill, { tool, args }: Call): unknown {
@@ -15,10 +17,13 @@ function valueOf(fill: Fill, { tool, args }: Call): unknown {
 export const enrich: Stage = async (call, next) => {
   const fills = Object.entries(call.policy.enrich ?? {});
   if (fills.length === 0) return next(call);
+  const { inputSchema } = call.tool.original;
   let { args } = call;
+  let filled: JsonObject = {};
   for (const [name, fill] of fills) {
     try {
-      args = withValueAt(args, argumentPath(name, call.tool.original.inputSchema), await valueOf(fill, call));
+      const [path, value] = [argumentPath(name, inputSchema), await valueOf(fill, call)];
+      [args, filled] = [withValueAt(args, path, value), withValueAt(filled, path, value)];
     } catch (cause) {
       throw new BridgeError(
         "internal",
@@ -27,6 +32,12 @@ export const enrich: Stage = async (call, next) => {
       );
     }
   }
+  const enriched = fills.map(([name]) => name);
   // Through JSON, so that a date or a later change to the page's object cannot differ from what is approved.
-  return next({ ...call, args: parseJson(stringifyJson(args)) as JsonObject, enriched: fills.map(([name]) => name) });
+  const sending = next({ ...call, args: parseJson(stringifyJson(args)) as JsonObject, enriched });
+  // A key that the page filled in must not reach the caller by way of the server's echo.
+  const secrets: unknown[] = [];
+  maskSecrets(filled, inputSchema, secrets);
+  if (secrets.length === 0) return sending;
+  return maskEchoes(await sending.catch((error: unknown) => errorResult(failureOf(call, error))), secrets);
 };

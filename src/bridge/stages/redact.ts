@@ -1,8 +1,8 @@
-import { BridgeError, hasCode, messageOf, toBridgeError } from "../../base/errors.ts";
+import { BridgeError, hasCode, messageOf } from "../../base/errors.ts";
 import type { CallToolResult } from "../../base/protocol.ts";
 import { workerQueue } from "../../base/worker-queue.ts";
-import { errorCodeOf, errorResult, type Call, type Stage } from "../call.ts";
-import type { Policy } from "../policy.ts";
+import { errorCodeOf, errorResult, failureOf, type Stage } from "../call.ts";
+import { resolvePolicy, type Policy } from "../policy.ts";
 import type { ShapingJob } from "../shaping/shape.ts";
 
 const DEADLINE_MS = 5000;
@@ -24,19 +24,17 @@ export function createShaper(startWorker: () => Worker, signal: AbortSignal): Sh
   };
 }
 
-function failureOf({ signal }: Call, error: unknown): BridgeError {
-  if (!signal?.aborted || error !== signal.reason) return toBridgeError(error);
-  return new BridgeError("cancelled", "The call was cancelled.", { cause: error });
-}
-
 /** Errors become results here, so that the rules cover what they quote as well. */
 export function redact(shape: Shape): Stage {
   return async (call, next) => {
     const answer = await next(call).catch((error: unknown) => errorResult(failureOf(call, error)));
     const code = errorCodeOf(answer);
+    const { source, original } = call.tool;
     try {
-      const shaped = await shape(call.tool.source.scrub(answer), call.policy);
-      return code ? { ...shaped, _meta: answer._meta } : shaped;
+      // The policy as it is now, since a rule may have been added while the call waited.
+      const shaped = await shape(source.scrub(answer), resolvePolicy(source.policy.peek(), original));
+      const own = Object.entries(answer._meta ?? {}).filter(([key]) => key.startsWith("gangway/"));
+      return own.length > 0 ? { ...shaped, _meta: { ...shaped._meta, ...Object.fromEntries(own) } } : shaped;
     } catch (cause) {
       const fate = code ? `The call ended as "${code}"` : "The call ran";
       const message = `${fate}, but its result is withheld because a redaction rule failed: ${messageOf(cause)}. Ask the person to correct the rule; do not repeat the call.`;

@@ -11,6 +11,7 @@ import { RECORDED_CHARS } from "../../bridge/audit-text.ts";
 import { visibleText } from "../asking/visible-text.ts";
 import { button, emptyState, select, textInput } from "../kit/controls.ts";
 import { confirmAction } from "../kit/dialog.ts";
+import { clock } from "../kit/clock.ts";
 import { el, onCleanup, swap, watch, when, type Child } from "../kit/dom.ts";
 import { windowedList } from "../kit/list.ts";
 import { download } from "../kit/transfer.ts";
@@ -38,7 +39,6 @@ const CALLERS = [
   ["person", "You"],
 ] as const;
 
-const clock = new Intl.DateTimeFormat(undefined, { timeStyle: "medium", hourCycle: "h23" });
 const calendar = new Intl.DateTimeFormat(undefined, { month: "short", day: "numeric" });
 
 function row(app: App, summary: AuditSummary): Child {

@@ -5,7 +5,7 @@ import type { AuditSummary } from "../../app/audit/store.ts";
 import { messageOf } from "../../base/errors.ts";
 import { parseJson } from "../../base/json.ts";
 import type { CallToolResult } from "../../base/protocol.ts";
-import { maskUrl } from "../../base/secrets.ts";
+import { maskAddress } from "../../base/secrets.ts";
 import { clip } from "../../base/text.ts";
 import type { RedactRule } from "../../bridge/policy.ts";
 import { compileRules } from "../../bridge/shaping/rules.ts";
@@ -25,7 +25,7 @@ const CALLS_OFFERED = 20;
 
 async function pastCalls({ app, source, toolName }: Scope): Promise<AuditSummary[]> {
   const found: AuditSummary[] = [];
-  const url = maskUrl(source.id);
+  const url = maskAddress(source.id);
   for await (const page of summaryPages(app.audit)) {
     found.push(
       ...page.filter(

@@ -1,10 +1,12 @@
 // The wire log: each message with its reply, newest first.
+import { maskEchoes } from "../../base/mask-result.ts";
 import { computed, signal } from "@preact/signals-core";
 import { safeRow, toJsonLines } from "../../app/wire-export.ts";
 import type { WireRow } from "../../app/wire-log.ts";
 import { stringifyJson } from "../../base/json.ts";
 import { clip, formatBytes, formatDuration } from "../../base/text.ts";
 import { badge, button, checkbox, emptyState, select, textInput } from "../kit/controls.ts";
+import { clock } from "../kit/clock.ts";
 import { el, when, type Child } from "../kit/dom.ts";
 import { windowedList } from "../kit/list.ts";
 import { download } from "../kit/transfer.ts";
@@ -36,13 +38,14 @@ const KIND_LABELS = [
 /** Bodies longer than this are searched by their summary alone. */
 const SEARCHED_BYTES = 20_000;
 
-const clock = new Intl.DateTimeFormat(undefined, { timeStyle: "medium", hourCycle: "h23" });
 const searchTexts = new WeakMap<WireRow, string>();
 
-function summaryOf({ server, entry: { message, http }, stderr }: WireRow): [what: string, about: string] {
+function summaryOf({ server, entry: { message, http }, stderr, secrets }: WireRow): [what: string, about: string] {
   const { name, uri, level, data } = message?.params ?? {};
   const shown = (value: unknown): string =>
-    value === undefined ? "" : clip(server.scrub(typeof value === "string" ? value : stringifyJson(value)), 300);
+    value === undefined
+      ? ""
+      : clip(maskEchoes(server.scrub(typeof value === "string" ? value : stringifyJson(value)), secrets), 300);
   if (stderr !== undefined) return ["stderr", shown(stderr)];
   if (message?.method === "notifications/message") return [`log ${shown(level)}`, shown(data)];
   return [message?.method ?? http?.method ?? "unexpected response", shown(name ?? uri)];

@@ -1,5 +1,6 @@
 import type { JsonObject } from "../../base/json.ts";
 import { isPrivate, isShown, pick } from "./confine.ts";
+import { textOf } from "./read.ts";
 
 type Field = HTMLInputElement | HTMLTextAreaElement | HTMLSelectElement;
 
@@ -7,9 +8,7 @@ const FIELDS =
   'input:not([type="hidden" i], [type="file" i], [type="submit" i], [type="button" i], [type="reset" i], [type="image" i]), textarea, select';
 
 function labelOf(field: Field): string {
-  const ownText = [...(field.labels?.[0]?.childNodes ?? [])]
-    .filter((node) => !node.contains(field))
-    .map((node) => node.textContent);
+  const ownText = [...(field.labels?.[0]?.childNodes ?? [])].filter((node) => !node.contains(field)).map(textOf);
   return field.ariaLabel ?? ownText.join("").trim();
 }
 

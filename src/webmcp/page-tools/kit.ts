@@ -2,7 +2,8 @@
 import type { JsonObject } from "../../base/json.ts";
 import { Turns } from "../../base/turns.ts";
 import type { LocalTool } from "../../bridge/local-tools.ts";
-import { isPrivate, namedParts, pick } from "./confine.ts";
+import { isPrivate, pick } from "./confine.ts";
+import { namedParts } from "./parts.ts";
 import { fillForm } from "./fill.ts";
 import { readElement } from "./read.ts";
 

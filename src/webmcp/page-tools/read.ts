@@ -5,13 +5,16 @@ function fieldText(field: HTMLInputElement | HTMLTextAreaElement | HTMLSelectEle
   return ` [${field.name || field.type}: ${isToggle ? field.checked : JSON.stringify(field.value)}] `;
 }
 
-function textOf(node: Node): string {
+export function textOf(node: Node): string {
   if (node instanceof Text) return node.data.replace(/\s+/g, " ");
   if (!(node instanceof Element) || isPrivate(node) || !isShown(node)) return "";
   if (node instanceof HTMLInputElement || node instanceof HTMLTextAreaElement || node instanceof HTMLSelectElement)
     return fieldText(node);
   if (node instanceof HTMLImageElement) return node.alt;
-  const inner = Array.from(node.childNodes, textOf).join("");
+  const inner = Array.from(
+    node.matches("details:not([open])") ? node.querySelectorAll(":scope > summary") : node.childNodes,
+    textOf,
+  ).join("");
   const { display } = getComputedStyle(node);
   if (display === "table-cell") return `${inner} | `;
   return node instanceof HTMLBRElement || !/^inline|contents/.test(display) ? `\n${inner}\n` : inner;
