@@ -37,5 +37,7 @@ find("#account").onclick = ({ target }) => {
 };
 find("#try").onclick = async () => {
   const { content } = await bridge.call("shop__checkout", { product: "rope" });
-  find("#reply").textContent = content[0].text;
+  find("#reply").textContent = loggedIn
+    ? content[0].text
+    : `${content[0].text}\n\nLog in first: checkout is hidden until then.`;
 };

@@ -34,6 +34,8 @@ export type AppOptions = Pick<RuntimeOptions, "askConsent" | "askSignIn" | "elic
 };
 
 const MOST_PROBLEMS = 4;
+/** How the launcher marks a line that a stdio server wrote to stdout by mistake. */
+const STRAY_OUTPUT = "Not a message, on stdout";
 
 export function createApp({ launcher, ...options }: AppOptions): App {
   const problems = signal<readonly string[]>([]);
@@ -82,7 +84,12 @@ export function createApp({ launcher, ...options }: AppOptions): App {
   addGangwayTools(bridge);
   launcher?.onStderr((url, line) => {
     const server = bridge.servers.peek().find(({ id }) => id === url);
-    if (server) wire.note(server, { direction: "in", startedAt: Date.now() }, line);
+    if (!server) return;
+    wire.noteStderr(server, line);
+    if (line.startsWith(STRAY_OUTPUT))
+      server.connection.warn(
+        "It writes text that is not a message to stdout, which breaks many clients. Log to stderr.",
+      );
   }, lifetime);
   addEventListener("online", () =>
     bridge.servers

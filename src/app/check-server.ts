@@ -8,6 +8,7 @@ import { count } from "../base/text.ts";
 import type { RemoteServer } from "../bridge/remote-server.ts";
 import { corsHeadersFor } from "../mcp/diagnose.ts";
 import { headerParameters } from "../mcp/headers.ts";
+import { LIST_KINDS } from "../mcp/lists.ts";
 import { refusedHeaders } from "../mcp/operations.ts";
 import type { Validate } from "../schema/verdict.ts";
 import { estimateTokens } from "../webmcp/surface.ts";
@@ -125,7 +126,7 @@ async function checkSchemas(tool: Tool, validate: Validate): Promise<Finding[]> 
 
 export async function checkServer(server: RemoteServer, validate: Validate): Promise<Report> {
   const { connection } = server;
-  await connection.refresh("tools", "prompts", "resources", "resourceTemplates");
+  await connection.refresh(...LIST_KINDS);
   const tools = connection.lists.tools.items.peek();
   const info = connection.info.peek();
   const protocol = [

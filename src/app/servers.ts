@@ -57,7 +57,10 @@ export class Servers {
 
   /** Saves a server and starts to connect. One that is already saved is tried again unless it is connected. */
   add(added: NewServer): RemoteServer {
-    const url = readTypedUrl(added.url);
+    const typed = readTypedUrl(added.url);
+    // With or without a last slash, it is the server that is already connected.
+    const twin = this.#running.get(typed.endsWith("/") ? typed.slice(0, -1) : `${typed}/`)?.server;
+    const url = twin?.live.peek() ? twin.id : typed;
     const existing = this.#running.get(url)?.server;
     const status = existing?.connection.state.peek().status;
     this.#save({ ...added, url });

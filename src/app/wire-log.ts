@@ -42,6 +42,7 @@ export class WireLog {
   readonly #secrets = new WeakMap<RemoteServer, unknown[]>();
   #size = 0;
   #lastId = 0;
+  #lastRow: WireRow | undefined;
   #timer: ReturnType<typeof setTimeout> | undefined;
 
   note(server: RemoteServer, entry: WireEntry, stderr?: string): void {
@@ -52,7 +53,7 @@ export class WireLog {
     if (!earlier) noteSecrets(server, entry, secrets);
     if (size > LARGE_BYTES) this.#shareResult(entry);
     const row = { id: earlier?.id ?? ++this.#lastId, server, entry, stderr, size, secrets };
-    this.#rows.set(entry, row);
+    this.#rows.set(entry, (this.#lastRow = row));
     this.#size += size - (earlier?.size ?? 0);
     for (const oldest of this.#rows.values()) {
       if ((this.#rows.size <= WIRE_LOG_ROWS && this.#size <= WIRE_LOG_BYTES) || oldest === row) break;
@@ -61,6 +62,18 @@ export class WireLog {
     }
     this.mirror?.(row);
     this.#timer ??= setTimeout(() => this.#announce(), ANNOUNCE_MS);
+  }
+
+  /** Lines that come together, as a stack trace's do, make one row. */
+  noteStderr(server: RemoteServer, line: string): void {
+    const last = this.#lastRow;
+    const joins =
+      last?.server === server &&
+      last.stderr !== undefined &&
+      last.size < LARGE_BYTES &&
+      Date.now() - last.entry.startedAt < ANNOUNCE_MS;
+    if (joins) this.note(server, last.entry, `${last.stderr}\n${line}`);
+    else this.note(server, { direction: "in", startedAt: Date.now() }, line);
   }
 
   clear(): void {

@@ -124,8 +124,10 @@ export function failureOf({ signal }: Call, error: unknown): BridgeError {
   return new BridgeError("cancelled", "The call was cancelled.", { cause: error });
 }
 
-export function errorResult({ message, code }: BridgeError): CallToolResult {
-  return { ...textResult(message), isError: true, _meta: { "gangway/error": code } };
+export function errorResult(error: BridgeError): CallToolResult {
+  // A JSON-RPC error's `data` is where servers put the details.
+  const details = "data" in error && error.data !== undefined ? { structuredContent: error.data } : undefined;
+  return { ...textResult(error.message), ...details, isError: true, _meta: { "gangway/error": error.code } };
 }
 
 /** Why Gangway, not the tool, made this result an error. A server cannot set it. */

@@ -1,6 +1,6 @@
 // A remote server as a source of tools: its credentials, its route and its connection, joined.
 import { batch, signal, untracked, type ReadonlySignal, type Signal } from "@preact/signals-core";
-import { hasCode, type BridgeError } from "../base/errors.ts";
+import { BridgeError, hasCode } from "../base/errors.ts";
 import { mapStrings, type JsonObject } from "../base/json.ts";
 import type { CallToolResult, Elicitation, ElicitationAnswer, Fetch, Tool } from "../base/protocol.ts";
 import { MASK, secretsInUrl } from "../base/secrets.ts";
@@ -165,7 +165,17 @@ export class RemoteServer implements ToolSource {
     const unread = [failures.session, failures.stateless].find((failure) => hasCode(failure, "network"));
     if (this.options.relay && unread) return unread;
     const probes = browserProbes(() => this.auth.offersSignIn());
-    return diagnose(this.id, failures, { ...probes, credentialHeaders: Object.keys(this.auth.headers.peek()) });
+    const error = await diagnose(this.id, failures, {
+      ...probes,
+      credentialHeaders: Object.keys(this.auth.headers.peek()),
+    });
+    const pinned = this.pinnedVersion.peek();
+    if (!pinned || !hasCode(error, "rpc", "not-mcp")) return error;
+    return new BridgeError(
+      "unsupported-version",
+      `The server does not speak the pinned ${pinned}. Unpin the protocol version.`,
+      { cause: error },
+    );
   }
 
   async #open(hooks: SessionHooks): Promise<Session> {

@@ -7,7 +7,7 @@ import type { JsonObject } from "../base/json.ts";
 import type { LoggingLevel, ReadResourceResult } from "../base/protocol.ts";
 import { watchChanges } from "./change-stream.ts";
 import { answerRequest, type Elicit } from "./elicitation.ts";
-import { LISTS, LiveList, type ListItems, type ListKind } from "./lists.ts";
+import { LIST_KINDS, LISTS, LiveList, type ListItems, type ListKind } from "./lists.ts";
 import type { RequestOptions } from "./peer.ts";
 import { backoffMs, isPresent, LONGEST_BACKOFF_MS, raisesDoubt, shouldRetry } from "./recovery.ts";
 import { Subscriptions } from "./subscriptions.ts";
@@ -60,8 +60,6 @@ export interface SendOptions extends RequestOptions {
   /** Runs before each attempt to send, and may throw to stop it. */
   beforeSend?: () => void;
 }
-
-const LIST_KINDS = Object.keys(LISTS) as ListKind[];
 
 function ping(session: Session): Promise<unknown> {
   return session.request(

@@ -64,7 +64,7 @@ export class HttpError extends BridgeError {
 
   constructor(status: number, body: string) {
     const said = /^\s*</.test(body) ? "" : clip(body.trim(), 300);
-    super("http", `The server answered with HTTP ${status}${said ? `: ${said}` : "."}`);
+    super("http", `The server answered with HTTP ${status}${said ? ` (${said})` : ""}.`);
     this.status = status;
   }
 }

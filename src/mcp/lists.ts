@@ -25,6 +25,8 @@ export const LISTS = {
   resourceTemplates: { method: "resources/templates/list", capability: "resources", key: "uriTemplate" },
 } as const;
 
+export const LIST_KINDS = Object.keys(LISTS) as ListKind[];
+
 type Warn = (message: string) => void;
 
 function repairTool(tool: JsonObject, session: Session, warn: Warn): void {

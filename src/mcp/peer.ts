@@ -19,7 +19,7 @@ export interface RequestOptions {
   /** How long the server may stay silent. */
   silenceMs?: number;
   onProgress?: (progress: Progress) => void;
-  /** Told what the exchange cost, however it ends. */
+  /** Told what the exchange cost, however it ends, less any wait for the person. */
   onTraffic?: (durationMs: number, bytes: number) => void;
 }
 
@@ -81,12 +81,13 @@ export class Peer<T extends Transport = Transport> {
     return new Promise((resolve, reject) => {
       let clock: ReturnType<typeof setTimeout> | undefined;
       let streaming = true;
+      let [stoppedAt, personMs] = [0, 0];
       const settle = (): void => {
         this.#pending.delete(key);
         clearTimeout(clock);
         release();
         wire.durationMs = performance.now() - startedAt;
-        options.onTraffic?.(wire.durationMs, wire.bytes ?? 0);
+        options.onTraffic?.((stoppedAt ? stoppedAt - startedAt : wire.durationMs) - personMs, wire.bytes ?? 0);
         this.#options.onWire?.(wire);
         if (this.#retired) this.retire();
       };
@@ -104,7 +105,10 @@ export class Peer<T extends Transport = Transport> {
       };
       const restartClock = (): void => {
         clearTimeout(clock);
-        if (silenceMs === Infinity || [...this.#serving.values()].some(({ askedFor }) => askedFor.has(key))) return;
+        const waitsOnPerson = [...this.#serving.values()].some(({ askedFor }) => askedFor.has(key));
+        if (stoppedAt) personMs += performance.now() - stoppedAt;
+        stoppedAt = waitsOnPerson ? performance.now() : 0;
+        if (waitsOnPerson || silenceMs === Infinity) return;
         const expire = (): void =>
           fail(new BridgeError("timeout", `The server was silent for ${formatDuration(silenceMs)}.`), true);
         clock = setTimeout(expire, silenceMs);

@@ -193,3 +193,35 @@ test("the keyboard alone filters, chooses and runs among 5,000 tools, 20 or more
   await page.keyboard.press("Control+Enter");
   await expect.poll(() => server.calls().at(-1).name).toBe("tool_4321");
 });
+
+test("a list that changed unannounced is refreshed by a click, and the chosen tool is in view after a reload", async ({
+  app,
+  mock,
+  page,
+}) => {
+  const server = await mock({ capabilities: { tools: {} } });
+  await app.connect(server.url);
+  server.tools = Array.from({ length: 200 }, (_, n) => tool(`tool_${n}`));
+  await app.button("Refresh").click();
+  await app.sees("mock__tool_150");
+  await page.keyboard.press("/");
+  await page.keyboard.type("tool_150");
+  await page.keyboard.press("ArrowDown");
+  await page.reload();
+  await expect(page.getByRole("option", { selected: true })).toBeInViewport();
+  await app.connect(`${server.url}/`);
+  await expect(app.servers.getByRole("listitem")).toHaveCount(1);
+});
+
+test("a redaction rule that is typed is added by Done", async ({ app, mock }) => {
+  const fail = () => Promise.reject(Object.assign(new Error("Down"), { data: { pin: 1, trace: "at line 1" } }));
+  await app.connect((await mock({ tools: [tool("fail", { run: fail })] })).url);
+  await app.choose("fail");
+  await app.button("Policy").click();
+  await app.dialog.getByRole("textbox", { name: "What to redact" }).fill("pin");
+  await app.button("Done").click();
+  expect((await app.callAnd("Allow once", "mock__fail")).structuredContent).toEqual({
+    pin: "[redacted]",
+    trace: "at line 1",
+  });
+});

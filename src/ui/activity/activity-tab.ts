@@ -13,6 +13,7 @@ import { button, emptyState, select, textInput } from "../kit/controls.ts";
 import { confirmAction } from "../kit/dialog.ts";
 import { clock } from "../kit/clock.ts";
 import { el, onCleanup, swap, watch, when, type Child } from "../kit/dom.ts";
+import { NARROW_PX } from "../kit/layout.ts";
 import { windowedList } from "../kit/list.ts";
 import { download } from "../kit/transfer.ts";
 import { searchTerms } from "../shell/filter.ts";
@@ -42,9 +43,8 @@ const CALLERS = [
 const calendar = new Intl.DateTimeFormat(undefined, { month: "short", day: "numeric" });
 
 function row(app: App, summary: AuditSummary): Child {
-  const { time, caller, server, tool, durationMs, networkMs } = summary;
+  const { time, caller, server, tool, networkMs: took } = summary;
   const isToday = new Date(time).toDateString() === new Date().toDateString();
-  const took = networkMs ?? durationMs;
   return [
     el("small", { class: "activity-time" }, (isToday ? clock : calendar).format(time)),
     el("small", { class: "activity-caller" }, caller === "person" ? "you" : caller),
@@ -114,7 +114,10 @@ export function activityTab({ app, nav }: Context): Child {
     key: ({ id }) => id,
     row: (summary) => row(app, summary),
     selected: () => chosen.value,
-    onSelect: ({ id }) => (chosen.value = id),
+    onSelect({ id }) {
+      chosen.value = id;
+      if (innerWidth < NARROW_PX) document.querySelector(".activity-detail")?.scrollIntoView({ block: "center" });
+    },
   });
 
   const exportAs = (format: "jsonl" | "csv") => (): unknown =>

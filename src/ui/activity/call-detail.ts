@@ -39,9 +39,9 @@ export function callDetail(app: App, summary: AuditSummary): HTMLElement {
       ),
     facts({
       Time: new Date(time).toLocaleString(),
-      Caller: caller,
+      Caller: caller === "person" ? "you" : caller,
       Server: `${server} (${serverUrl})`,
-      Decision: decision,
+      Decision: decision === "person" ? "you ran it" : decision,
       Duration: durationMs !== undefined && formatDuration(durationMs),
       Network: network || undefined,
       Validation: notChecked && `Not checked: ${notChecked}`,

@@ -27,7 +27,11 @@ export function callChart(newestFirst: readonly AuditSummary[]): HTMLElement {
   const sum = (key: keyof Bucket): number => buckets.reduce((total, bucket) => total + bucket[key], 0);
   const meanMs = ({ totalMs, timed }: Pick<Bucket, "totalMs" | "timed">): number => (timed ? totalMs / timed : 0);
 
-  function plot(caption: string, series: [tone: string, value: (bucket: Bucket) => number][]): HTMLElement {
+  function plot(
+    caption: string,
+    scale: (top: number) => string,
+    series: [tone: string, value: (bucket: Bucket) => number][],
+  ): HTMLElement {
     const top = Math.max(...buckets.flatMap((bucket) => series.map(([, value]) => value(bucket))));
     const bars = series.map(([tone, value]) => {
       const outline = buckets.map((bucket, index) =>
@@ -38,7 +42,7 @@ export function callChart(newestFirst: readonly AuditSummary[]): HTMLElement {
     return el(
       "figure",
       {},
-      el("figcaption", { class: "ellipsis" }, caption),
+      el("figcaption", {}, el("span", { class: "grow ellipsis" }, caption), top > 0 && `top: ${scale(top)}`),
       svg("svg", { viewBox: `0 0 ${BUCKETS} ${HEIGHT}`, preserveAspectRatio: "none", "aria-hidden": true }, bars),
     );
   }
@@ -49,11 +53,12 @@ export function callChart(newestFirst: readonly AuditSummary[]): HTMLElement {
     { class: "activity-chart" },
     plot(
       `${count(newestFirst.length, "call")} in ${formatDuration(span)}, ${sum("failed").toLocaleString("en")} failed or refused`,
+      (top) => top.toLocaleString("en"),
       [
         ["accent", ({ calls }) => calls],
         ["bad", ({ failed }) => failed],
       ],
     ),
-    plot(`Mean latency: ${latency}`, [["good", meanMs]]),
+    plot(`Mean latency: ${latency}`, formatDuration, [["plain", meanMs]]),
   );
 }

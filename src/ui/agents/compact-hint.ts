@@ -25,14 +25,14 @@ export function compactHint(app: App): HTMLElement {
   return when(
     () => undecided.value && app.surface.value.length > MANY_TOOLS && app.surface.value,
     (tools) => {
-      const saving = Number((totalTokens(tools) - totalTokens(compactTools(app.bridge))).toPrecision(2));
+      const saving = Math.floor((totalTokens(tools) - totalTokens(compactTools(app.bridge))) / 100) * 100;
       return el(
         "div",
         { class: "banner accent" },
         el(
           "span",
           { class: "grow" },
-          `Agents see ${count(tools.length, "tool")}. Three that search, describe and call them would save about ${count(saving, "token")}.`,
+          `Agents see ${count(tools.length, "tool")}. Compact mode lets them search instead, and would save about ${count(saving, "token")}.`,
         ),
         button("Use compact mode", () => setCompact(app, true), { class: "small" }),
         button("No thanks", () => setCompact(app, false), { class: "small quiet" }),

@@ -115,8 +115,13 @@ export function windowedList<T>(options: ListOptions<T>): List {
     if (event.key === "Enter") options.onEnter?.(item);
   }
 
+  let isShowing = false;
   const resizing = new ResizeObserver(([entry]) => {
-    if (entry?.contentRect.height) visibleRows.value = Math.ceil(entry.contentRect.height / rowHeight);
+    const height = entry?.contentRect.height ?? 0;
+    if (height > 0) visibleRows.value = Math.ceil(height / rowHeight);
+    // A list cannot be scrolled until it shows.
+    if (height > 0 && !isShowing) reveal(indexOf(selected()));
+    isShowing = height > 0;
   });
   resizing.observe(element);
   onCleanup(() => {

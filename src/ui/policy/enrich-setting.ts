@@ -71,6 +71,7 @@ export function enrichSetting({ tools, toolName, get, set }: Scope): HTMLElement
       }),
     ],
     addLabel: "Add fill",
+    isPending: () => name.value.trim() !== "",
     add,
   });
 }

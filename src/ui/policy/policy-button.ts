@@ -1,7 +1,6 @@
 import type { App } from "../../app/app.ts";
 import type { BridgeTool } from "../../bridge/call.ts";
 import { button } from "../kit/controls.ts";
-import { showDialog } from "../kit/dialog.ts";
 
 /** Opens a tool's policy, or its whole source's where no tool is named. */
 export function policyButton(
@@ -10,9 +9,7 @@ export function policyButton(
   label = "Policy",
 ): HTMLElement {
   async function open(): Promise<void> {
-    const { policyEditor } = await import("./policy-editor.ts");
-    const title = `Policy for ${original?.name ?? source.alias.peek()}`;
-    await showDialog({ title, wide: true, dismissable: true, body: () => policyEditor(app, source, original?.name) });
+    await (await import("./policy-editor.ts")).showPolicy(app, source, original?.name);
   }
   return button(label, open, { class: "small" });
 }

@@ -112,6 +112,7 @@ export function redactSetting(scope: Scope): Child {
         textInput(text, { class: "mono", "aria-label": "What to redact", placeholder: () => EXAMPLES[kind.value] }),
       ],
       addLabel: "Add rule",
+      isPending: () => text.value.trim() !== "",
       add,
     }),
     fold("Preview on a past call", () =>

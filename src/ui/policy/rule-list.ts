@@ -10,11 +10,19 @@ export interface RuleListOptions {
   entries: () => { label: string; value: string; remove: () => void }[];
   fields: Child;
   addLabel: string;
+  /** Whether something is typed that has not been added. */
+  isPending: () => boolean;
   /** Throws with what is wrong. */
   add: () => void;
 }
 
-export function ruleList({ title, hint, entries, fields, addLabel, add }: RuleListOptions): HTMLElement {
+/** Adds what is typed in the rule lists inside an element, and says whether all of it could be added. */
+export function addPendingRules(within: Element): boolean {
+  for (const form of within.querySelectorAll<HTMLFormElement>("form[data-pending]")) form.requestSubmit();
+  return within.querySelector("form[data-pending]") === null;
+}
+
+export function ruleList({ title, hint, entries, fields, addLabel, isPending, add }: RuleListOptions): HTMLElement {
   const error = signal("");
   function submit(event: Event): void {
     event.preventDefault();
@@ -38,7 +46,12 @@ export function ruleList({ title, hint, entries, fields, addLabel, add }: RuleLi
     { class: "stack tight" },
     el("div", {}, el("h3", {}, title), el("small", {}, hint)),
     swap(entries, (all) => all.map(line)),
-    el("form", { class: "row rule-form", onsubmit: submit }, fields, el("button", {}, addLabel)),
+    el(
+      "form",
+      { class: "row rule-form", "data-pending": isPending, onsubmit: submit },
+      fields,
+      el("button", { class: () => (isPending() ? "primary" : undefined) }, addLabel),
+    ),
     errorNotice(error),
   );
 }

@@ -18,7 +18,7 @@ const TRANSPORTS = { stateless: "stateless Streamable HTTP", session: "Streamabl
 const LOG_LEVELS = ["debug", "info", "notice", "warning", "error"];
 
 function about(server: RemoteServer): Child {
-  const { info, warnings } = server.connection;
+  const { info, state, warnings } = server.connection;
   return [
     swap(
       () => info.value,
@@ -49,6 +49,10 @@ function about(server: RemoteServer): Child {
             fold("Capabilities in full", () => codeBlock(stringifyJson(known.capabilities, 2))),
           ),
       ],
+    ),
+    when(
+      () => "error" in state.value && state.value.error.message,
+      (message) => notice("bad", message),
     ),
     when(
       () => warnings.value.length > 0,
@@ -116,7 +120,7 @@ export function serverTab(context: Context, server: RemoteServer): HTMLElement {
     el("section", {}, el("h2", {}, server.alias), about(server)),
     section("Check", checkView(app, server)),
     section("Settings", settings(context, server)),
-    server.id !== DEMO_URL && !isStdio(server.id) && section("Credentials", authPanel(server.auth)),
     section("Policy for agents", policyEditor(app, server)),
+    server.id !== DEMO_URL && !isStdio(server.id) && section("Credentials", authPanel(server.auth)),
   );
 }

@@ -1,5 +1,5 @@
 // Why a server is not ready, and what to do about it.
-import { computed } from "@preact/signals-core";
+import { computed, signal } from "@preact/signals-core";
 import { launcherLocked } from "../../app/launcher.ts";
 import { hasCode, type BridgeError } from "../../base/errors.ts";
 import { shellQuote } from "../../base/text.ts";
@@ -44,7 +44,12 @@ function launcherAdvice({ app }: Context, server: RemoteServer, error: BridgeErr
   ];
 }
 
-export function troubleView(context: Context, server: RemoteServer): HTMLElement {
+function retryButton({ app }: Context, server: RemoteServer, style?: string): HTMLElement {
+  const label = (): string => (server.connection.state.value.status === "disconnected" ? "Turn back on" : "Try again");
+  return button(label, () => app.servers.add({ url: server.id }), { class: style });
+}
+
+function fullView(context: Context, server: RemoteServer): HTMLElement {
   const { connection } = server;
   const status = computed(() => connection.state.value.status);
   const error = computed(() => {
@@ -53,7 +58,6 @@ export function troubleView(context: Context, server: RemoteServer): HTMLElement
   });
   const needsSignIn = (): boolean =>
     status.value === "needs-sign-in" || status.value === "ready" || hasCode(error.value, "sign-in-failed");
-  const retry = (): unknown => context.app.servers.add({ url: server.id });
   return el(
     "div",
     { class: "trouble pad stack" },
@@ -76,15 +80,32 @@ export function troubleView(context: Context, server: RemoteServer): HTMLElement
             () => fold("Credentials", () => authPanel(server.auth)),
           ),
     ),
-    el(
-      "div",
-      { class: "row" },
-      button(() => (status.value === "disconnected" ? "Turn back on" : "Try again"), retry),
-      removeButton(context, server),
-    ),
-    when(
-      () => connection.info.value && !connection.live.value,
-      () => el("small", {}, "Not live: the list below is from last time, and agents do not see these tools."),
-    ),
+    el("div", { class: "row" }, retryButton(context, server), removeButton(context, server)),
+  );
+}
+
+/** Over a remembered list it is one line, so that a form does not move far under the person's hands. */
+export function troubleView(context: Context, server: RemoteServer): HTMLElement {
+  const { state, info } = server.connection;
+  const expanded = signal(false);
+  const isBrief = (): boolean =>
+    !expanded.value && info.value !== undefined && ["reconnecting", "disconnected"].includes(state.value.status);
+  const reason = (): string => ("error" in state.value ? state.value.error.message : "");
+  return swap(isBrief, (brief) =>
+    brief
+      ? el(
+          "div",
+          { class: "banner warn", role: "alert" },
+          el(
+            "span",
+            { class: "grow ellipsis" },
+            el("strong", {}, () => statusOf(server).text),
+            " Not live: this list is from last time. ",
+            reason,
+          ),
+          retryButton(context, server, "small"),
+          button("Details", () => (expanded.value = true), { class: "small quiet" }),
+        )
+      : fullView(context, server),
   );
 }

@@ -36,6 +36,7 @@ export function header({ app, nav }: Context, showPalette: () => unknown): HTMLE
       () => nav.go({ tab: "Agents" }),
       {
         class: "chip small",
+        title: "Your servers' tools, and a few of Gangway's own for their resources and prompts",
       },
     ),
     button(

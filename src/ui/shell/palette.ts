@@ -1,4 +1,5 @@
 // The command palette: every command, server, tool, prompt and resource, by name or description.
+import { LIST_KINDS } from "../../mcp/lists.ts";
 import { computed, signal } from "@preact/signals-core";
 import { emptyState, textInput } from "../kit/controls.ts";
 import { showDialog } from "../kit/dialog.ts";
@@ -6,6 +7,7 @@ import { el, when } from "../kit/dom.ts";
 import { windowedList } from "../kit/list.ts";
 import { exportServers, importServers, openDemo, showEndpointBuilder } from "./commands.ts";
 import { filterItems, type Described } from "./filter.ts";
+import { FIRST_CONTROL, focusWhenShown } from "./focus.ts";
 import { TABS, type Context, type Tab } from "./navigation.ts";
 
 interface Entry extends Described {
@@ -29,6 +31,8 @@ function entries(context: Context): Entry[] {
     });
     return [
       { name: alias, kind: "server", run: () => nav.go({ server, tab: "Tools" }) },
+      command(`Refresh the lists of ${alias}`, () => server.connection.refresh(...LIST_KINDS)),
+      command(`Check, policy and settings of ${alias}`, () => nav.go({ server, tab: "Server" })),
       command(`Saved calls of ${alias}`, async () =>
         (await import("../bench/suite-dialog.ts")).showSuite(context, server),
       ),
@@ -46,6 +50,7 @@ function entries(context: Context): Entry[] {
       app.settings.update((settings) => ({ ...settings, paused: !paused })),
     ),
     command("Show or hide the wire log", () => nav.toggleWireLog()),
+    command("Add a server", () => document.querySelector<HTMLElement>(".connect input")?.focus()),
     command("Try the demo server", () => openDemo(context)),
     command("Import a server list", () => importServers(context)),
     command("Export the server list", () => exportServers(context)),
@@ -96,8 +101,5 @@ export async function showPalette(context: Context): Promise<void> {
   });
   await picked?.run();
   // On to the form, so that the keyboard alone gets from the palette to a result.
-  if (picked?.title)
-    document
-      .querySelector<HTMLElement>(".panel:not([hidden]) .split-detail form :is(input, select, textarea, [type=submit])")
-      ?.focus();
+  if (picked?.title) focusWhenShown(FIRST_CONTROL);
 }

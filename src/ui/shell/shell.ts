@@ -8,6 +8,8 @@ import { createNavigation, type Context } from "./navigation.ts";
 import { sidebar } from "./sidebar.ts";
 import { tabs } from "./tabs.ts";
 
+const AWAY_MS = 5000;
+
 const wireCode = lazy(() => import("../wire/wire-pane.ts"));
 
 function problems({ problems }: App): HTMLElement {
@@ -59,6 +61,14 @@ export function shell(app: App): HTMLElement {
     event.preventDefault();
     void showPalette();
   });
+  addEventListener("keydown", (event) => {
+    const filter = document.querySelector<HTMLElement>(".panel:not([hidden]) .split-filter input");
+    if (event.key !== "/" || !filter || (event.target as Element).closest("input, textarea, select, dialog")) return;
+    event.preventDefault();
+    filter.focus();
+  });
+  // Someone who comes back from an editor has probably just changed the server.
+  addEventListener("focus", () => void context.nav.server.peek()?.connection.refreshStale(AWAY_MS));
   return el(
     "div",
     { class: "app" },

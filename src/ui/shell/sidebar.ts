@@ -1,7 +1,8 @@
 import { computed } from "@preact/signals-core";
 import type { RemoteServer } from "../../bridge/remote-server.ts";
 import { button } from "../kit/controls.ts";
-import { el, swap } from "../kit/dom.ts";
+import { NARROW_PX } from "../kit/layout.ts";
+import { el, swap, watch } from "../kit/dom.ts";
 import { exportServers, importServers, showEndpointBuilder } from "./commands.ts";
 import { connectForm } from "./connect-form.ts";
 import type { Context } from "./navigation.ts";
@@ -11,8 +12,13 @@ function serverRow({ nav }: Context, server: RemoteServer): HTMLElement {
   const status = computed(() => statusOf(server));
   const show = (): void =>
     nav.go({ server, tab: ["Chat", "Agents", "Activity"].includes(nav.tab.peek()) ? "Tools" : undefined });
+  watch(() => {
+    // In the narrow layout the servers are a strip, which may be wider than the screen.
+    if (nav.server.value === server && innerWidth < NARROW_PX)
+      requestAnimationFrame(() => row.parentElement?.scrollTo({ left: row.offsetLeft - 8 }));
+  });
   // A link, as it leads somewhere, and so that its state is never taken for a button's name.
-  return el(
+  const row: HTMLElement = el(
     "li",
     {},
     el(
@@ -31,6 +37,7 @@ function serverRow({ nav }: Context, server: RemoteServer): HTMLElement {
       el("small", { class: "ellipsis" }, () => status.value.text),
     ),
   );
+  return row;
 }
 
 export function sidebar(context: Context): HTMLElement {

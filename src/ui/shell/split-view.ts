@@ -1,8 +1,9 @@
 // A filtered list beside the chosen item.
 import { computed, signal } from "@preact/signals-core";
-import { emptyState, textInput } from "../kit/controls.ts";
-import { el, swap, when, type Child } from "../kit/dom.ts";
+import { button, emptyState, textInput } from "../kit/controls.ts";
+import { el, svg, swap, when, type Child } from "../kit/dom.ts";
 import { windowedList } from "../kit/list.ts";
+import { FIRST_CONTROL, focusWhenShown } from "./focus.ts";
 import { filterItems, type Described } from "./filter.ts";
 
 export interface SplitViewOptions<T> {
@@ -18,6 +19,27 @@ export interface SplitViewOptions<T> {
   detail: (item: T) => Child;
   /** Shown in place of a detail while nothing is chosen. */
   placeholder: () => Child;
+  /** Fetches the list again. */
+  refresh?: () => Promise<unknown>;
+}
+
+function refreshButton(refresh: () => Promise<unknown>): HTMLElement {
+  const busy = signal(false);
+  const run = (): Promise<unknown> => {
+    busy.value = true;
+    return refresh().finally(() => (busy.value = false));
+  };
+  const arrow = svg(
+    "svg",
+    { viewBox: "0 0 16 16", "aria-hidden": true },
+    svg("path", { d: "M13 8a5 5 0 1 1-1.6-3.7M13 2v3.5H9.5" }),
+  );
+  return button(arrow, run, {
+    class: "quiet refresh",
+    "aria-label": "Refresh",
+    title: "Fetch the list again",
+    "aria-disabled": busy,
+  });
 }
 
 export function splitView<T>(options: SplitViewOptions<T>): HTMLElement {
@@ -43,11 +65,7 @@ export function splitView<T>(options: SplitViewOptions<T>): HTMLElement {
       if (key(item) !== chosenKey.peek()) detail.scrollTop = 0;
       options.onChoose(item);
     },
-    onEnter: () =>
-      (
-        detail.querySelector<HTMLElement>("form :is(input, select, textarea, [type=submit])") ??
-        detail.querySelector("button")
-      )?.focus(),
+    onEnter: () => focusWhenShown(FIRST_CONTROL),
   });
   const filter = textInput(query, {
     type: "search",
@@ -63,7 +81,13 @@ export function splitView<T>(options: SplitViewOptions<T>): HTMLElement {
   return el(
     "div",
     { class: () => (items().length > 0 ? "split" : "split bare") },
-    el("div", { class: "split-list" }, el("div", { class: "split-filter" }, filter), list.element, noMatch),
+    el(
+      "div",
+      { class: "split-list" },
+      el("div", { class: "split-filter" }, filter, options.refresh && refreshButton(options.refresh)),
+      list.element,
+      noMatch,
+    ),
     detail,
   );
 }

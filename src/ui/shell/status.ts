@@ -23,6 +23,8 @@ export function statusOf({ connection, auth, relayed, id }: RemoteServer): { tex
   if (state.status === "disconnected") return { text: "Disconnected" };
   if (state.status === "connecting") return { text: "Connecting…", tone: "accent" };
   if (state.status === "reconnecting") return { text: "Lost, reconnecting…", tone: "warn" };
+  if (state.status === "failed" && isStdio(id) && state.error.code === "unreachable")
+    return { text: "Not running", tone: "bad" };
   if (state.status === "failed") return { text: FAILURES[state.error.code] ?? "Failed", tone: "bad" };
   if (state.status === "needs-sign-in" || auth.state.value.status === "needs-sign-in")
     return { text: "Sign-in needed", tone: "warn" };

@@ -7,6 +7,7 @@ import { MANY_TOOLS } from "../../webmcp/compact.ts";
 import { badge, emptyState } from "../kit/controls.ts";
 import { el, swap, when, type Child } from "../kit/dom.ts";
 import { lazy, lazyView } from "../kit/lazy.ts";
+import { focusWhenShown } from "./focus.ts";
 import type { Context } from "./navigation.ts";
 import { splitView } from "./split-view.ts";
 
@@ -25,8 +26,11 @@ function claimMark(tool: Tool): Child {
 
 function toolRow({ original, source }: BridgeTool): Child {
   const hiddenFromAgents = when(
-    () => !isEnabled(ownPolicy(source.policy.value, original.name)),
-    () => el("span", { "aria-hidden": true }, badge("off", "warn")),
+    () => {
+      const own = ownPolicy(source.policy.value, original.name);
+      return isEnabled(own) ? own?.consent === "block" && "blocked" : "off";
+    },
+    (text) => el("span", { "aria-hidden": true }, badge(text, "warn")),
   );
   return [el("span", { class: "grow ellipsis mono" }, original.name), hiddenFromAgents, claimMark(original)];
 }
@@ -35,7 +39,13 @@ export function toolsTab(context: Context, server: RemoteServer): Child {
   const { app, nav } = context;
   const tools = computed(() => [...app.bridge.catalogue.toolsOf(server).values()]);
   // Fetched while the person reads the list, so that choosing a tool does not wait for it.
-  requestAnimationFrame(() => setTimeout(() => void paneCode.load().catch(() => {})));
+  requestAnimationFrame(() =>
+    setTimeout(() => {
+      paneCode.load().catch(() => {});
+      // The first screen's controls are gone, and the focus with them.
+      if (document.activeElement === document.body) focusWhenShown(".list");
+    }),
+  );
   const many = when(
     () => app.bridge.tools.value.length > MANY_TOOLS,
     () => lazyView(hintCode, ({ compactHint }) => compactHint(app)),
@@ -46,6 +56,7 @@ export function toolsTab(context: Context, server: RemoteServer): Child {
     key: ({ original }) => original.name,
     describe: ({ original }) => original,
     row: toolRow,
+    refresh: () => server.connection.refresh("tools"),
     chosen: () => nav.chosen("Tools", server),
     onChoose: ({ original }) => nav.go({ item: original.name }),
     detail: (tool) => lazyView(paneCode, ({ toolPane }) => toolPane(context, server, tool)),

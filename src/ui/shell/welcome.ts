@@ -16,7 +16,13 @@ export function welcome(context: Context): HTMLElement {
     "div",
     { class: "welcome" },
     el("h2", {}, "Use MCP from your browser"),
-    el("p", { class: "soft" }, "Enter a server's address. This page talks to it directly, with no backend."),
+    el(
+      "p",
+      { class: "soft" },
+      context.app.launcher
+        ? ["Enter a server's address. For a stdio server, start with ", el("code", {}, "npm start -- -- COMMAND"), "."]
+        : "Enter a server's address. This page talks to it directly, with no backend.",
+    ),
     connectForm(context),
     el(
       "div",

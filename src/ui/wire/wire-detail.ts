@@ -32,7 +32,7 @@ export function wireDetail(app: App, row: WireRow): Child {
         "div",
         { class: "row" },
         canResend && button("Edit and resend", () => showRawRequest(app, row.server, message), { class: "small" }),
-        http && copyButton("Copy as curl", () => toCurl(safe)),
+        http && !row.server.options.stdio && copyButton("Copy as curl", () => toCurl(safe)),
       ),
     typeof error === "string" && notice("bad", error),
     typeof stderr === "string" && codeBlock(stderr),
@@ -40,13 +40,13 @@ export function wireDetail(app: App, row: WireRow): Child {
       "div",
       {},
       http && fold("Headers", headers, !message),
+      reply && fold("Reply", () => jsonTree(reply), true),
       message &&
         fold(
           message.id === undefined ? "Notification" : message.method ? "Request" : "Response",
           () => jsonTree(message),
           true,
         ),
-      reply && fold("Reply", () => jsonTree(reply), true),
     ),
   ];
 }

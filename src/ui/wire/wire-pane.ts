@@ -103,11 +103,16 @@ export function wirePane({ app, nav }: Context): HTMLElement {
   const { wire, settings } = app;
   const query = signal("");
   const kind = signal<keyof typeof KINDS>("all");
+  const [thisServerOnly, tall] = [signal(false), signal(false)];
   const chosen = signal<string | undefined>();
   const shown = computed(() => {
     const [terms, isOfKind] = [searchTerms(query.value), KINDS[kind.value]];
+    const server = thisServerOnly.value ? nav.server.value : undefined;
     return wire.rows.value
-      .filter((row) => isOfKind(row) && terms.every((term) => term.test(searchText(row))))
+      .filter(
+        (row) =>
+          row.server === (server ?? row.server) && isOfKind(row) && terms.every((term) => term.test(searchText(row))),
+      )
       .reverse();
   });
   const list = windowedList({
@@ -122,7 +127,7 @@ export function wirePane({ app, nav }: Context): HTMLElement {
   const small = { class: "small" };
   return el(
     "div",
-    { class: "wire" },
+    { class: () => (tall.value ? "wire tall" : "wire") },
     el(
       "div",
       { class: "wire-bar row" },
@@ -133,6 +138,7 @@ export function wirePane({ app, nav }: Context): HTMLElement {
         onkeydown: list.onKey,
       }),
       select(KIND_LABELS, kind, (value) => (kind.value = value), { "aria-label": "Kind of message" }),
+      checkbox("This server", thisServerOnly, (on) => (thisServerOnly.value = on)),
       checkbox(
         "Mirror to console",
         () => settings.current.value.mirrorWireLog === true,
@@ -148,6 +154,11 @@ export function wirePane({ app, nav }: Context): HTMLElement {
         small,
       ),
       button("Clear messages", () => wire.clear(), small),
+      button(
+        () => (tall.value ? "Shorter" : "Taller"),
+        () => (tall.value = !tall.value),
+        small,
+      ),
     ),
     el(
       "div",
