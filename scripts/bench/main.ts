@@ -7,6 +7,7 @@ import { benchCalls } from "./calls.ts";
 import { benchFeatures } from "./features.ts";
 import { benchPage } from "./page.ts";
 import { table } from "./report.ts";
+import { benchServe } from "./serve.ts";
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,
@@ -28,6 +29,7 @@ const PARTS = {
     ),
   calls: async () => table(await benchCalls(browser, rounds)),
   features: async () => table(await benchFeatures(browser, rounds)),
+  serve: async () => table(await benchServe({ peer: values["devtools-mcp"] }), "chrome-devtools-mcp"),
 };
 
 try {

@@ -9,6 +9,7 @@ import { createInterface } from "node:readline";
 import { sleep } from "../../src/base/async.ts";
 import { browserPath } from "../../tests/support/browser.ts";
 import { listen } from "../../tests/support/http.ts";
+import { median, type Row } from "./report.ts";
 
 const ROUNDS = 7;
 const CALLS = 50;
@@ -64,8 +65,6 @@ function treeMegabytes(pid: number | string): number {
     return 0;
   }
 }
-
-const median = (values: number[]) => values.toSorted((a, b) => a - b)[values.length >> 1];
 
 async function measure(contender: Contender, size: Size, env: NodeJS.ProcessEnv) {
   const startedAt = performance.now();
@@ -143,9 +142,7 @@ function devtoolsMcp(path: string, url: string): Contender {
   };
 }
 
-export async function benchServe(options: {
-  peer?: string;
-}): Promise<{ name: string; unit: string; ours: number; floor?: number; peer?: number }[]> {
+export async function benchServe(options: { peer?: string }): Promise<Row[]> {
   const folder = mkdtempSync(join(tmpdir(), "gangway-bench-"));
   const env = {
     ...process.env,

@@ -120,7 +120,8 @@ export function windowedList<T>(options: ListOptions<T>): List {
     const height = entry?.contentRect.height ?? 0;
     if (height > 0) visibleRows.value = Math.ceil(height / rowHeight);
     // A list cannot be scrolled until it shows.
-    if (height > 0 && !isShowing) reveal(indexOf(selected()));
+    const top = height > 0 && !isShowing ? indexOf(selected()) * rowHeight : 0;
+    if (top + 2 * rowHeight > height && top > 0) element.scrollTop = top - height / 2;
     isShowing = height > 0;
   });
   resizing.observe(element);

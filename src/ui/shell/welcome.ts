@@ -1,6 +1,6 @@
 import { button } from "../kit/controls.ts";
 import { el } from "../kit/dom.ts";
-import { importServers, openDemo } from "./commands.ts";
+import { importServers, openDemo, showEndpointBuilder } from "./commands.ts";
 import { connectForm } from "./connect-form.ts";
 import type { Context } from "./navigation.ts";
 
@@ -29,6 +29,7 @@ export function welcome(context: Context): HTMLElement {
       { class: "row" },
       button("Try the demo server", () => openDemo(context)),
       button("Import a server list", () => importServers(context), { class: "quiet" }),
+      button("Serve a page", showEndpointBuilder, { class: "quiet" }),
     ),
     el(
       "dl",
