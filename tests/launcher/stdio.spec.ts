@@ -1,4 +1,4 @@
-import { commandName, commandPath } from "../../src/cli/launcher/stdio/naming.ts";
+import { commandLine, commandName, commandPath } from "../../src/cli/launcher/stdio/naming.ts";
 import { expect, openHarness, test } from "../auth/fixture.ts";
 import { isRunning, pidsIn, STDIO_SERVER } from "./processes.ts";
 
@@ -65,6 +65,26 @@ test("tabs share a 2026-07-28 server though their ids clash, and a dropped call 
   expect(pidsIn(await logOf(page))).toHaveLength(1);
 });
 
+test("a shared process ends on a restart, and when its last tab is done", async ({ page, context, startLauncher }) => {
+  const { url } = await startLauncher({ commands: [server("modern")] });
+  const other = await context.newPage();
+  for (const tab of [page, other]) await open(tab, url);
+  const control = (name: string) =>
+    page.evaluate((method) => window.launcher[method](window.launcher.servers[0].url), name);
+  const running = async () => pidsIn(await logOf(page)).map(isRunning);
+  await post(page, DISCOVER);
+  await control("restart");
+  expect(await running()).toEqual([false]);
+
+  for (const tab of [page, other]) await post(tab, DISCOVER);
+  await control("release");
+  await post(other, DISCOVER);
+  expect(await running()).toEqual([false, true]);
+  await other.close();
+  await expect.poll(running).toEqual([false, false]);
+  await expect(page.evaluate(() => window.launcher.restart(location.href))).rejects.toThrow("does not run");
+});
+
 for (const habit of ["silent", "crashing"]) {
   test(`an old server that is ${habit} on the probe gets a session, which ends with its tab`, async ({
     page,
@@ -127,4 +147,15 @@ test("a command is named for what it runs", () => {
     const [command, ...args] = line.split(" ");
     expect(commandName({ command, args, env: {} })).toBe(name);
   }
+});
+
+test("a command line is shown without its secrets", () => {
+  const rows = [
+    [["-y", "@acme/server-notes@1.2", "/my notes"], '-y @acme/server-notes@1.2 "/my notes"'],
+    [["--api-key", "abc", "--token=abc", "-e", "DB_PASS=abc"], "--api-key •••••• --token=•••••• -e DB_PASS=••••••"],
+    [["--header", "Authorization: Bearer abc"], '--header "Authorization: ••••••"'],
+    [["postgres://me:abc@db/x?key=abc&a=1"], "postgres://••••••@db/x?key=••••••&a=1"],
+    [["sk-4f9a8b7c6d5e4f3a2b1c0d9e"], "••••••"],
+  ] as const;
+  for (const [args, shown] of rows) expect(commandLine({ command: "run", args, env: {} })).toBe(`run ${shown}`);
 });

@@ -10,6 +10,7 @@ import {
   type LauncherServer,
   type PageFrame,
   type RelayRequest,
+  type StdioControl,
 } from "./protocol.ts";
 
 export interface Launcher {
@@ -20,6 +21,10 @@ export interface Launcher {
    * and "network" where something may have been.
    */
   relayFor(serverUrl: string): Fetch;
+  /** Ends a stdio server's processes, for every tab. The next connection starts a new one. */
+  restart(serverUrl: string): Promise<void>;
+  /** This tab is done with a stdio server, whose process ends unless another tab uses it. Never rejects. */
+  release(serverUrl: string): Promise<void>;
   onStderr(listener: (serverUrl: string, line: string) => void, signal: AbortSignal): void;
 }
 
@@ -104,8 +109,17 @@ export async function connectLauncher(token: () => string | null): Promise<Launc
   const listeners = new Set<StderrListener>();
   let current: Promise<Link> | undefined;
   const link = (): Promise<Link> => (current ??= openLink(token(), listeners, () => (current = undefined)));
+  async function control(method: StdioControl, server: string): Promise<void> {
+    const open = await link();
+    if (!open.servers.some(({ url, stdio }) => stdio && url === server)) {
+      throw new BridgeError("bad-input", "The launcher does not run this server.");
+    }
+    await exchange(open, { server, url: server, method, headers: {}, follow: false });
+  }
   return {
     servers: (await link()).servers,
+    restart: (server) => control("RESTART", server),
+    release: (server) => control("RELEASE", server).catch(() => {}),
     relayFor:
       (server) =>
       async (url, { method = "GET", headers, body, redirect = "follow", signal } = {}) => {

@@ -8,11 +8,16 @@ export const RELAY_PROTOCOL = "gangway.1";
 /** A binary frame is a request's id in this many bytes, then a piece of its reply's body. */
 export const ID_BYTES = 4;
 
+/** Methods of the launcher's own, for a stdio server's address. */
+export type StdioControl = "RESTART" | "RELEASE";
+
 export interface LauncherServer {
   url: string;
   name?: string;
   headers?: Record<string, string>;
   stdio: boolean;
+  /** A stdio server's command line with its secrets masked, for display. */
+  command?: string;
 }
 
 export interface RelayRequest {

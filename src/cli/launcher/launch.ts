@@ -14,7 +14,7 @@ import { createForwarder } from "./forward.ts";
 import { sendFrame, serveTab, type Route } from "./relay.ts";
 import { serveSite } from "./site.ts";
 import { StdioGateway } from "./stdio/gateway.ts";
-import { commandName, commandPath } from "./stdio/naming.ts";
+import { commandLine, commandName, commandPath } from "./stdio/naming.ts";
 
 export interface LaunchOptions {
   port: number;
@@ -98,7 +98,7 @@ export async function launch(options: LaunchOptions): Promise<Launched> {
       for (const socket of sockets.clients) sendFrame(socket, { type: "stderr", server: url, line });
     };
     gateways.set(url, new StdioGateway(command, log));
-    servers.push({ url, name, stdio: true });
+    servers.push({ url, name, stdio: true, command: commandLine(command) });
   }
 
   return {

@@ -16,12 +16,15 @@ const MAX_PROCESSES = 32;
 const STARTING_PATIENCE_MS = 60_000;
 /** How long a new process waits for the last to let go of its files and ports. */
 const HANDOVER_MS = 1500;
+const DONE: Reply = { status: 204, headers: {} };
 
 export class StdioGateway {
   readonly #start: Start;
   readonly #children = new Set<Child>();
   readonly #sessions = new Map<string, StdioSession>();
   #stateless: StatelessServer | undefined;
+  /** The tabs that share the stateless process. */
+  readonly #tabs = new Map<AbortSignal, () => void>();
   /** Spares later connections the probe, until a handshake fails. */
   #needsHandshake = false;
   #handover: Promise<unknown> | undefined;
@@ -40,13 +43,21 @@ export class StdioGateway {
   }
 
   async handle({ method, headers, body = "" }: RelayRequest, signal: AbortSignal, tab: AbortSignal): Promise<Reply> {
+    if (method === "RESTART") return this.#restart();
+    if (method === "RELEASE") return this.#release(tab);
     const message = readMessage(body);
     if (method === "POST" && !message) return errorReply(400, null, -32700, "The body is not a JSON-RPC message.");
     const sessionId = headers["mcp-session-id"];
     if (sessionId === undefined) {
       if (!message) return errorReply(405, null, -32600, "Only POST works outside a session.");
       if (message.method === "initialize") return this.#initialize(message, body, signal, tab);
-      return "id" in message ? this.#postStateless(message, body, signal) : ACCEPTED;
+      if (!("id" in message)) return ACCEPTED;
+      if (!this.#tabs.has(tab))
+        this.#tabs.set(
+          tab,
+          onAbort(tab, () => this.#release(tab)),
+        );
+      return this.#postStateless(message, body, signal);
     }
     const session = this.#sessions.get(sessionId);
     if (!session) return errorReply(404, message?.id, -32001, "The session has ended.");
@@ -54,11 +65,29 @@ export class StdioGateway {
     if (method === "GET") return session.listen(signal);
     this.#sessions.delete(sessionId);
     this.#retire(session.child);
-    return { status: 204, headers: {} };
+    return DONE;
   }
 
   async close(): Promise<void> {
     await Promise.all([...this.#children].map((child) => child.stop()));
+  }
+
+  async #restart(): Promise<Reply> {
+    this.#stateless = undefined;
+    this.#sessions.clear();
+    // The program may have been edited to speak another era.
+    this.#handover = Promise.all([this.close(), this.#probing]).then(() => (this.#needsHandshake = false));
+    await this.#handover;
+    return DONE;
+  }
+
+  #release(tab: AbortSignal): Reply {
+    this.#tabs.get(tab)?.();
+    this.#tabs.delete(tab);
+    if (this.#tabs.size > 0) return DONE;
+    if (this.#stateless) this.#retire(this.#stateless.child);
+    this.#stateless = undefined;
+    return DONE;
   }
 
   #retire(child: Child, patienceMs?: number): void {
@@ -66,7 +95,9 @@ export class StdioGateway {
   }
 
   async #postStateless(request: JsonObject, text: string, signal: AbortSignal): Promise<Reply> {
+    await this.#handover;
     while (this.#probing) await this.#probing;
+    signal.throwIfAborted();
     if (this.#stateless) return this.#stateless.post(request, text, signal);
     const refusal = errorReply(400, request.id, -32601, "This server needs the initialize handshake.");
     const isProbe = request.method === "server/discover";
@@ -77,7 +108,7 @@ export class StdioGateway {
     server.confirmed = !isProbe;
     const adopt = (): void => {
       this.#stateless = server;
-      void server.child.ended.then(() => (this.#stateless = undefined));
+      void server.child.ended.then(() => this.#stateless === server && (this.#stateless = undefined));
     };
     if (!isProbe) {
       adopt();
