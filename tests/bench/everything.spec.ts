@@ -79,6 +79,10 @@ test("a prompt's arguments complete, given one another", async ({ app, page }) =
     "Sales",
     "Support",
   ]);
+  for (const key of ["ArrowDown", "ArrowDown"]) await page.keyboard.press(key);
+  await expect(app.button("Support")).toBeFocused();
+  await page.keyboard.press("Escape");
+  await expect(field(page, "department")).toBeFocused();
   await app.button("Sales").click();
   await field(page, "name").focus();
   await app.button("Eve").click();

@@ -22,7 +22,7 @@ export const historyRows = (page: Page) => page.getByRole("listitem").filter({ h
 export async function saveAs(app, name: string) {
   await app.result.getByRole("button", { name: "Save" }).click();
   await app.page.keyboard.type(`${name}\n`);
-  await expect(app.page.getByRole("listitem").getByText(name)).toBeVisible();
+  await expect(app.page.getByRole("listitem").getByText(name, { exact: true })).toBeVisible();
 }
 
 /** Everything in the bench's database, as text. */

@@ -102,3 +102,14 @@ test("a template's variables are required only where the URI would have a hole",
   expect(templateSchema(template)).toMatchObject({ required: ["a", "b"], properties: { c: {}, d: {}, e: {} } });
   expect(expandTemplate(template, { a: "1 2", b: "p/q", c: ["r", "s"], e: "abcdef" })).toBe("x://1%202/p/q/r/s?e=abc");
 });
+
+test("a task's result shows the whole time beside that of its requests", async ({ app, mock }) => {
+  const methods = {
+    "tools/call": () => ({ resultType: "task", taskId: "t", status: "working", pollIntervalMs: 1500 }),
+    "tasks/get": () => ({ taskId: "t", status: "completed", result: text("Baked") }),
+  };
+  await app.connect((await mock({ tools: [tool("bake")], methods })).url);
+  await app.choose("bake");
+  await run(app);
+  await expect(app.result).toContainText(/ B · [\d.]+ s in all/);
+});

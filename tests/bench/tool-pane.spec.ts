@@ -1,7 +1,7 @@
 import { deferred } from "../../src/base/async.ts";
 import { expect, expectAccessible, test } from "../support/app.ts";
 import { openStream, sseEvent, text, tool } from "../support/mock-server.ts";
-import { field, formTool, run, STRING } from "./helpers.ts";
+import { field, formTool, historyRows, run, storedWork, STRING } from "./helpers.ts";
 
 test("three clicks give a result, with its network time and size", async ({ app, mock }) => {
   const server = await mock({ tools: [formTool("greet", { who: STRING }, { run: () => text("Hello") })] });
@@ -81,6 +81,7 @@ test("progress shows, a call outlives a look elsewhere, and Cancel reaches the s
   await expect(page.getByText("Digging")).toBeVisible();
   await app.button("Cancel").click();
   await expect(app.result).toContainText("it may have run");
+  await expect(app.button("Run")).toBeFocused();
   await expect.poll(() => server.sent("notifications/cancelled")).toHaveLength(1);
   expect(server.calls()).toHaveLength(2);
 });
@@ -94,8 +95,14 @@ test("structuredContent is checked against outputSchema", async ({ app, mock }) 
   await expect(app.result).toContainText("sent no structuredContent");
   await run(app, { say: "1" });
   await expect(app.result).toContainText("matches outputSchema");
+  await expect(app.result.getByText("ok", { exact: true })).toBeVisible();
   await run(app, { say: '"big"' });
   await expect(app.result).toContainText("size must be number");
+  await expect(app.result).toContainText("outputSchema mismatch");
+  await expect(app.result.getByText("ok", { exact: true })).toHaveCount(0);
+  await app.tab("Server");
+  await app.button("Check server").click();
+  await expect(app.page.getByText('A result of "size" does not match its outputSchema.').first()).toBeVisible();
 });
 
 test("what was typed survives a change of the tool's schema", async ({ app, mock, page }) => {
@@ -110,4 +117,59 @@ test("what was typed survives a change of the tool's schema", async ({ app, mock
   await expect
     .poll(server.calls)
     .toEqual([{ name: "login", arguments: { user: "ada", password: "hunter2", realm: "home" } }]);
+});
+
+test("a changed schema keeps the caret, and marks the values that it no longer names", async ({ app, mock, page }) => {
+  const server = await mock({ tools: [formTool("find", { a: STRING, b: STRING, query: STRING })] });
+  await app.connect(server.url);
+  await app.choose("find");
+  for (const name of ["a", "b", "query"]) await field(page, name).fill("xz");
+  await page.keyboard.press("ArrowLeft");
+  await expect.poll(() => server.streams.size).toBe(1);
+  server.setTools([formTool("find", { first: STRING, query: STRING })]);
+  await expect(page.getByText("Not in the schema.")).toBeVisible();
+  await page.keyboard.type("y");
+  await expectAccessible(page);
+  await run(app);
+  await expect(app.result).toBeVisible();
+  await app.button("Remove all").click();
+  await expect(field(page, "first")).toBeFocused();
+  await run(app);
+  await expect
+    .poll(() => server.calls().map((call) => call.arguments))
+    .toEqual([{ a: "xz", b: "xz", query: "xyz" }, { query: "xyz" }]);
+});
+
+test("a policy shows in the pane, and what it fills in is not sent from a draft", async ({ app, mock, page }) => {
+  const title = "A long title that leaves the three buttons beside it too little room, on most screens";
+  const server = await mock({ tools: [formTool("list", { tenant: STRING, q: STRING }, { title })] });
+  await app.connect(server.url);
+  await page.getByRole("option", { name: /^list/ }).click();
+  await field(page, "tenant").fill("typed");
+  await expect.poll(() => storedWork(page)).toContain("typed");
+  const list = { consent: "block", enabled: false, enrich: { tenant: { value: "filled" } } };
+  await page.evaluate(
+    (value) => {
+      localStorage.setItem("gangway:policies", JSON.stringify({ version: 1, value }));
+      dispatchEvent(new StorageEvent("storage", { key: "gangway:policies" }));
+    },
+    { [server.url]: { tools: { list } } },
+  );
+  await expect(page.getByText("The policy fills in tenant")).toBeVisible();
+  await expect(page.locator(".bench-head .badge")).toHaveText(["blocked", "hidden from agents"]);
+  await expect(field(page, "tenant")).toHaveCount(0);
+  await run(app, { q: "all" });
+  await expect(historyRows(page)).toContainText('{"q":"all"}');
+  expect(server.calls()[0].arguments).toEqual({ tenant: "filled", q: "all" });
+  expect(await storedWork(page)).not.toContain("typed");
+});
+
+test("a JSON-RPC error is labelled as one, and shows its data", async ({ app, mock }) => {
+  const fail = () => Promise.reject(Object.assign(new Error("It broke"), { data: { stack: "at line 7" } }));
+  await app.connect((await mock({ tools: [tool("boom", { run: fail })] })).url);
+  await app.choose("boom");
+  await run(app);
+  await expect(app.result).toContainText("Protocol error");
+  await expect(app.result).toContainText('stack: "at line 7"');
+  await expect(app.result.getByRole("button", { name: "Copy" })).toBeVisible();
 });

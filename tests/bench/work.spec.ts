@@ -130,7 +130,7 @@ test("saved calls run as a suite, and travel to another server in a file", async
     [exported.replace('"version": 1', '"version": 2'), "a newer version"],
     [exported.replace('"tool": "version"', '"tool": 5'), "call 1 names no tool"],
     [exported, "Imported 2 calls"],
-    [`\uFEFF${exported}`, "Imported 2 calls"],
+    [`\uFEFF${exported}`, "Nothing new to import. 2 calls were already here."],
   ]) {
     await app.dialog
       .locator("[type=file]")

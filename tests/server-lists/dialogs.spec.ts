@@ -16,6 +16,12 @@ test("import shows what it found, and hands over only remote servers", async ({ 
   expect((await imported).map(({ name }) => name)).toEqual(["notes", "café"]);
 });
 
+test("export says why it has nothing to give", async ({ page }) => {
+  await page.evaluate(() => void window.showExport([{ name: "a", url: `${location.origin}/stdio/a-1` }]));
+  await expect(page.getByRole("dialog")).toContainText("No remote servers to export");
+  await expect(page.getByRole("button", { name: "Download" })).toHaveCount(0);
+});
+
 test("export downloads the chosen format", async ({ page }) => {
   await page.evaluate(() => void window.showExport([{ name: "a", url: "https://a.example/mcp?token=hush" }]));
   await press(page, "VS Code");

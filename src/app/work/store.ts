@@ -29,7 +29,14 @@ export interface RunSummary {
   /** The start of the arguments' JSON. */
   preview: string;
   networkMs?: number;
+  durationMs?: number;
   bytes?: number;
+}
+
+/** The name that a call is saved under, and whether it was not there before. */
+export interface Placed {
+  name: string;
+  isNew: boolean;
 }
 
 type ServerKey = [server: string, name: string];
@@ -144,21 +151,22 @@ export class WorkStore {
    * Saves all or none, and gives the names that they got. Nothing is overwritten: a name that another call has
    * gets a number, and a call that is already there is left as it is.
    */
-  save(server: string, calls: SavedCall[]): Promise<string[] | undefined> {
+  save(server: string, calls: SavedCall[]): Promise<Placed[] | undefined> {
     return this.#change("Nothing was saved", async (db) => {
       const { store, done } = db.transaction("saved", "readwrite");
       let order = Date.now() * WORK_LIMITS.savedPerServer;
-      const add = async (call: SavedCall): Promise<string> => {
+      const add = async (call: SavedCall): Promise<Placed> => {
         for (let number = 1; ; number++) {
           const name = number === 1 ? call.name : `${call.name} (${number})`;
           const json = stringifyJson({ ...call, name });
           const present = await store.get([server, call.tool, name]);
           if (present === undefined) await store.add({ json, order: order++ }, [server, call.tool, name]);
-          if (present === undefined || jsonEqual(parseJson(present.json), parseJson(json))) return name;
+          if (present === undefined || jsonEqual(parseJson(present.json), parseJson(json)))
+            return { name, isNew: !present };
         }
       };
-      const addAll = async (): Promise<string[]> => {
-        const names: string[] = [];
+      const addAll = async (): Promise<Placed[]> => {
+        const names: Placed[] = [];
         for (const call of calls.slice(0, WORK_LIMITS.savedPerServer + 1)) names.push(await add(call));
         if (names.length === calls.length && (await store.count(startingWith(server))) <= WORK_LIMITS.savedPerServer)
           return names;

@@ -12,6 +12,27 @@ import { splitSecrets } from "./kept-secrets.ts";
 const PAUSE_MS = 120;
 const SHOWN = 20;
 
+const STEPS: Record<string, number> = { ArrowDown: 1, ArrowRight: 1, ArrowUp: -1, ArrowLeft: -1 };
+
+/** Down leads from the field's last line into its suggestions. Escape, or going back past the first, leads out. */
+function followArrows(control: HTMLElement, list: HTMLElement): void {
+  control.addEventListener("keydown", (event) => {
+    const { value, selectionEnd } = control as HTMLTextAreaElement;
+    const first = list.querySelector("button");
+    if (event.key !== "ArrowDown" || event.shiftKey || event.isComposing || !first) return;
+    if (value.includes("\n", selectionEnd)) return;
+    event.preventDefault();
+    first.focus();
+  });
+  list.addEventListener("keydown", (event) => {
+    const stops: EventTarget[] = [control, ...list.querySelectorAll("button")];
+    const step = STEPS[event.key];
+    if (event.altKey || (!step && event.key !== "Escape")) return;
+    event.preventDefault();
+    (stops[step ? stops.indexOf(event.target!) + step : 0] as HTMLElement | undefined)?.focus();
+  });
+}
+
 export function suggestions(bench: Bench, ref: CompletionTarget): FormOptions["below"] {
   return (slot, control, whole) => {
     // A secret goes to the server when the person sends it, and not a letter at a time before.
@@ -34,7 +55,12 @@ export function suggestions(bench: Bench, ref: CompletionTarget): FormOptions["b
         Object.fromEntries(others),
         superseded,
       );
+      const focused = [...list.querySelectorAll("button")].findIndex((one) => one === document.activeElement);
+      const before = values.value[focused];
       values.value = [...new Set(found)];
+      if (before === undefined) return;
+      const buttons = list.querySelectorAll("button");
+      (buttons[values.value.indexOf(before)] ?? buttons[0] ?? control).focus();
     }
     // The field works without suggestions, and the wire log shows why there are none.
     for (const type of ["focus", "input"]) control.addEventListener(type, () => void ask().catch(() => {}));
@@ -44,7 +70,7 @@ export function suggestions(bench: Bench, ref: CompletionTarget): FormOptions["b
         class: "small",
         "aria-pressed": () => slot.value.value === value,
       });
-    return when(
+    const list = when(
       () => values.value.length > 0 && values.value,
       (all) =>
         el(
@@ -54,5 +80,7 @@ export function suggestions(bench: Bench, ref: CompletionTarget): FormOptions["b
           all.length > SHOWN && el("small", {}, `Type to narrow down ${all.length - SHOWN} more.`),
         ),
     );
+    followArrows(control, list);
+    return list;
   };
 }

@@ -1,6 +1,7 @@
 // A form with its draft and its latest answer. It outlives its pane, so looking at another tool loses nothing.
 import { signal, type Signal } from "@preact/signals-core";
 import { jsonEqual, type JsonObject } from "../../base/json.ts";
+import { noteFocus } from "../form/focus.ts";
 import { schemaForm, type Form, type FormOptions } from "../form/form.ts";
 import { button } from "../kit/controls.ts";
 import { el, onCleanup, scoped, watch, when } from "../kit/dom.ts";
@@ -20,10 +21,26 @@ export interface Desk<T> {
   load(value: JsonObject): void;
 }
 
-type DeskOptions = Pick<FormOptions, "schema" | "whenEmpty" | "below">;
+type DeskOptions = Pick<FormOptions, "schema" | "whenEmpty" | "below"> & {
+  /** What the form takes of a value from elsewhere: a draft, an earlier form or a past call. */
+  admit?: (value: JsonObject) => JsonObject;
+};
 type Held = Desk<unknown> & { schema: JsonObject; isUsed: () => boolean; dispose: () => void };
 
 const desks = new WeakMap<Bench, Map<string, Held>>();
+/** Set for the moment between a pane's end and the start of the one that replaces it. */
+let leaving: { item: string; refocus?: (form: Element) => void } | undefined;
+
+/** A changed definition builds the pane anew, which must not take the focus from someone who is typing. */
+function keepFocus(item: string, { element }: Form): void {
+  const whole = (): Element => element.closest("form") ?? element;
+  const refocus = leaving?.item === item && leaving.refocus;
+  if (refocus) queueMicrotask(() => refocus(whole()));
+  onCleanup(() => {
+    leaving = { item, refocus: noteFocus(whole()) };
+    queueMicrotask(() => (leaving = undefined));
+  });
+}
 
 /** Fills the form from the stored draft or from `carried`, and stores each change after that. */
 async function keepDraft(
@@ -31,11 +48,13 @@ async function keepDraft(
   item: string,
   form: Form,
   edited: Signal<boolean>,
+  admit: NonNullable<DeskOptions["admit"]>,
   carried?: JsonObject,
 ): Promise<void> {
   const { work, key } = bench;
   const blank = form.value.peek();
-  let stored = (form.value.value = carried ?? blank);
+  let stored = carried ?? blank;
+  form.value.value = carried ? admit(carried) : blank;
   watch(() => {
     const value = form.value.value;
     edited.value = !jsonEqual(value, blank);
@@ -44,13 +63,15 @@ async function keepDraft(
     void work.keepDraft(key, item, edited.peek() ? splitSecrets(bench, form.shape, value).arguments : undefined);
   });
   const draft = carried ? undefined : await work.draft(key, item);
-  if (draft && form.value.peek() === blank) form.value.value = stored = draft;
+  if (draft && form.value.peek() === blank) form.value.value = admit((stored = draft));
 }
 
 function build(bench: Bench, item: string, options: DeskOptions, before: Held | undefined): Omit<Held, "dispose"> {
   const edited = signal(false);
   const replaced = signal<{ from: JsonObject; by: JsonObject }>();
-  const load = (by: JsonObject): void => {
+  const { admit = (value: JsonObject): JsonObject => value } = options;
+  const load = (value: JsonObject): void => {
+    const by = admit(value);
     replaced.value = edited.value ? { from: form.value.value, by } : undefined;
     form.value.value = by;
   };
@@ -76,7 +97,7 @@ function build(bench: Bench, item: string, options: DeskOptions, before: Held | 
   const request = before?.request ?? createRequest();
   const isUsed = (): boolean =>
     edited.peek() || form.isUnparsed() || (request.answer.peek() ?? request.progress.peek()) !== undefined;
-  const loaded = keepDraft(bench, item, form, edited, before?.isUsed() ? before.form.value.peek() : undefined);
+  const loaded = keepDraft(bench, item, form, edited, admit, before?.isUsed() ? before.form.value.peek() : undefined);
   return { form, request, loaded, load, isUsed, schema: options.schema };
 }
 
@@ -97,6 +118,7 @@ export function deskFor<T>(bench: Bench, item: string, options: DeskOptions): De
   held.delete(item);
   held.set(item, desk);
   for (const name of [...held.keys()].slice(0, -DESKS_IN_MEMORY)) drop(name);
+  keepFocus(item, desk.form);
   onCleanup(() => held.get(item)?.isUsed() || drop(item));
   return desk as Desk<T>;
 }

@@ -26,7 +26,7 @@ export function paneHead({ name, title, description }: Described, marks: Child, 
         !!title && title !== name && el("span", { class: "soft" }, clip(title, 120)),
         marks,
       ),
-      tools,
+      tools && el("div", { class: "row" }, tools),
     ),
     !!description && descriptionView(description, 420),
   );
@@ -50,6 +50,7 @@ export function runForm(
   desk: Desk<unknown>,
   label: string,
   send: (args: JsonObject, unchecked: boolean) => unknown,
+  note?: Child,
 ): HTMLElement {
   const { form, request } = desk;
   const refused = signal(false);
@@ -105,7 +106,7 @@ export function runForm(
         : idleNote(),
     ),
   );
-  const element = el("form", { class: "bench-form", novalidate: true, onsubmit: submit }, form.element, bar);
+  const element = el("form", { class: "bench-form", novalidate: true, onsubmit: submit }, form.element, note, bar);
   onShortcut(element);
   return element;
 }

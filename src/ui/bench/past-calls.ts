@@ -5,6 +5,7 @@ import type { RunSummary } from "../../app/work/store.ts";
 import { stringifyJson } from "../../base/json.ts";
 import { clip } from "../../base/text.ts";
 
+import { clock } from "../kit/clock.ts";
 import { button } from "../kit/controls.ts";
 import { confirmAction, showDialog } from "../kit/dialog.ts";
 import { el, when, type Child } from "../kit/dom.ts";
@@ -27,7 +28,7 @@ export interface PastActions {
 function whenRun(time: number): string {
   const date = new Date(time);
   const today = date.toDateString() === new Date().toDateString();
-  return date.toLocaleString([], today ? { timeStyle: "medium" } : { dateStyle: "medium", timeStyle: "short" });
+  return (today ? "" : `${date.toLocaleDateString([], { dateStyle: "medium" })}, `) + clock.format(date);
 }
 
 function pastRow(

@@ -67,6 +67,7 @@ export function promptsTab(context: Context, server: RemoteServer): HTMLElement 
   const prompts = server.connection.lists.prompts.items;
   return splitView({
     noun: "prompts",
+    refresh: () => server.connection.refresh("prompts"),
     items: () => prompts.value,
     key: ({ name }) => name,
     describe: (prompt) => prompt,

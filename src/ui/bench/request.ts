@@ -8,10 +8,12 @@ import type { Outcome } from "../../bridge/call.ts";
 import type { RemoteServer } from "../../bridge/remote-server.ts";
 import type { SendOptions } from "../../mcp/connection.ts";
 import { badge, button } from "../kit/controls.ts";
-import { el, swap, when, type Child } from "../kit/dom.ts";
+import { el, onCleanup, swap, when, type Child } from "../kit/dom.ts";
 
 export interface Traffic {
   networkMs?: number;
+  /** From start to result, with the waits between requests. */
+  durationMs?: number;
   bytes?: number;
 }
 
@@ -69,14 +71,31 @@ export async function measured<T>(
   }
 }
 
-export function trafficView({ networkMs, bytes = 0 }: Traffic): Child {
-  const title = "Time on the network, and the size of the reply";
-  return networkMs !== undefined && el("small", { title }, `${formatDuration(networkMs)} · ${formatBytes(bytes)}`);
+/** The whole time shows too where it is twice the time on the network, and longer by at least this. */
+const NOTABLE_WAIT_MS = 500;
+
+export function trafficView({ networkMs, durationMs = 0, bytes = 0 }: Traffic): Child {
+  if (networkMs === undefined) return null;
+  const waited = durationMs - networkMs >= Math.max(networkMs, NOTABLE_WAIT_MS);
+  const parts = [formatDuration(networkMs), formatBytes(bytes), waited && `${formatDuration(durationMs)} in all`];
+  const title = `Time on the network, and the size of the reply${waited ? ". The last figure includes waiting for a task or for you" : ""}`;
+  return el("small", { title }, parts.filter(Boolean).join(" · "));
 }
 
 export function outcomeMark(outcome: Outcome): HTMLElement {
   const tone = outcome === "ok" ? "good" : outcome === "error" ? "bad" : "warn";
   return badge(outcome === "unknown" ? "outcome unknown" : outcome === "refused" ? "not sent" : outcome, tone);
+}
+
+/** When it goes, the button that started the request gets the focus back. */
+function cancelButton(request: Request<unknown>): HTMLElement {
+  const cancel = button("Cancel", () => request.cancel());
+  onCleanup(() => {
+    if (document.activeElement !== cancel) return;
+    const row = cancel.closest(".row");
+    queueMicrotask(() => row?.querySelector("button")?.focus());
+  });
+  return cancel;
 }
 
 export function progressView(request: Request<unknown>): HTMLElement {
@@ -100,6 +119,6 @@ export function progressView(request: Request<unknown>): HTMLElement {
     );
   return when(
     () => request.progress.value !== undefined,
-    () => [button("Cancel", () => request.cancel()), bar(), el("small", { class: "grow", role: "status" }, note)],
+    () => [cancelButton(request), bar(), el("small", { class: "grow", role: "status" }, note)],
   );
 }

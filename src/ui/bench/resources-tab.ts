@@ -62,6 +62,7 @@ export function resourcesTab(context: Context, server: RemoteServer): Child {
   const items = computed<Item[]>(() => [...resourceTemplates.items.value, ...resources.items.value]);
   const view = splitView({
     noun: "resources",
+    refresh: () => server.connection.refresh("resources", "resourceTemplates"),
     items: () => items.value,
     key: addressOf,
     describe,

@@ -20,7 +20,7 @@ export async function saveRun(bench: Bench, shown: Shown): Promise<void> {
         event.preventDefault();
         close();
         const [given] = (await bench.work.save(bench.key, [{ name: name.value.trim() || call.tool, ...call }])) ?? [];
-        if (given && shown.secrets) bench.secrets.set(savedKey(call.tool, given), shown.secrets);
+        if (given && shown.secrets) bench.secrets.set(savedKey(call.tool, given.name), shown.secrets);
       }
       const input = textInput(name, { maxlength: 120, onfocus: (event) => event.currentTarget.select() });
       return el(

@@ -1,6 +1,7 @@
 // All of a server's saved calls: testing them as a suite, exporting and importing.
 import { signal, type Signal } from "@preact/signals-core";
 import { readCallsFile, writeCallsFile, type SavedCall } from "../../app/work/calls.ts";
+import type { Placed } from "../../app/work/store.ts";
 import { messageOf } from "../../base/errors.ts";
 import { formatPath, stringifyJson } from "../../base/json.ts";
 import { clip, count } from "../../base/text.ts";
@@ -106,20 +107,27 @@ function tally(findings: Findings): string {
 }
 
 /** A file that someone wrote by hand may hold secrets. They go no further than this tab's memory. */
-async function importCalls(bench: Bench, text: string): Promise<number | undefined> {
+async function importCalls(bench: Bench, text: string): Promise<Placed[] | undefined> {
   const read = readCallsFile(text).map((call) => {
     const { values, ...split } = splitSecrets(bench, shapeOf(bench, call), call.arguments);
     return { values, call: { ...call, arguments: split.arguments, secrets: [...split.secrets, ...call.secrets] } };
   });
-  const names = await bench.work.save(
+  const placed = await bench.work.save(
     bench.key,
     read.map(({ call }) => call),
   );
-  names?.forEach((name, index) => {
+  placed?.forEach(({ name }, index) => {
     const { call, values } = read[index]!;
     if (values.length > 0) bench.secrets.set(savedKey(call.tool, name), values);
   });
-  return names?.length;
+  return placed;
+}
+
+function importSummary(placed: Placed[]): string {
+  const added = placed.filter(({ isNew }) => isNew).length;
+  const present = placed.length - added;
+  const news = added > 0 ? `Imported ${count(added, "call")}` : "Nothing new to import";
+  return present > 0 ? `${news}. ${count(present, "call was", "calls were")} already here.` : news;
 }
 
 function suiteView(bench: Bench): Child {
@@ -148,9 +156,9 @@ function suiteView(bench: Bench): Child {
     error.value = imported.value = "";
     findings.value = new Map();
     try {
-      const amount = await importCalls(bench, text);
-      if (amount === undefined) error.value = bench.app.problems.value.at(-1) ?? "Nothing was imported.";
-      else imported.value = `Imported ${count(amount, "call")}`;
+      const placed = await importCalls(bench, text);
+      if (!placed) error.value = bench.app.problems.value.at(-1) ?? "Nothing was imported.";
+      else imported.value = importSummary(placed);
     } catch (caught) {
       error.value = messageOf(caught);
     }

@@ -2,10 +2,11 @@
 import type { KeptCall } from "../../app/work/calls.ts";
 import { maskResult } from "../../base/mask-result.ts";
 import { WORK_LIMITS, type RunSummary } from "../../app/work/store.ts";
-import { stringifyJson, type JsonObject } from "../../base/json.ts";
+import { stringifyJson, valueAt, withValueAt, type JsonObject } from "../../base/json.ts";
 import type { CallToolResult } from "../../base/protocol.ts";
 import { clip } from "../../base/text.ts";
 import type { AuditRecord, BridgeTool, CallOptions } from "../../bridge/call.ts";
+import { argumentPath, fillsFor } from "../../bridge/policy.ts";
 import { readSchema } from "../form/shape.ts";
 import { confirmAction } from "../kit/dialog.ts";
 import type { Bench } from "./bench.ts";
@@ -14,7 +15,7 @@ import { splitSecrets } from "./kept-secrets.ts";
 const KEEP_AFTER_MS = 20;
 
 /** A run, or a saved call, as the pane shows it. */
-export interface Shown extends Partial<Pick<RunSummary, "id" | "outcome" | "networkMs" | "bytes">> {
+export interface Shown extends Partial<Pick<RunSummary, "id" | "outcome" | "networkMs" | "durationMs" | "bytes">> {
   /** As it is kept: with no secrets. */
   call: () => KeptCall;
   /** The whole result of a fresh run. */
@@ -45,19 +46,35 @@ function keepable(result: CallToolResult, bytes: number | undefined, secrets: un
   }
 }
 
+/** Without what the policy fills in, since a value typed there is never the one that is sent. */
+export function withoutFills({ server }: Bench, { original }: BridgeTool, args: JsonObject): JsonObject {
+  return Object.keys(fillsFor(server.policy.peek(), original))
+    .map((name) => argumentPath(name, original.inputSchema))
+    .reduce((rest, path) => (valueAt(rest, path) === undefined ? rest : withValueAt(rest, path, undefined)), args);
+}
+
 export async function callAndKeep(
   bench: Bench,
   tool: BridgeTool,
-  args: JsonObject,
+  given: JsonObject,
   options: CallOptions,
 ): Promise<Shown> {
+  const args = withoutFills(bench, tool, given);
   let record: AuditRecord | undefined;
   const result = await bench.app.bridge.call(tool.name, args, {
     ...options,
     caller: "person",
     onRecord: (ended) => (record = ended),
   });
-  const { id = crypto.randomUUID(), time = Date.now(), outcome = "refused", networkMs, bytes } = record ?? {};
+  const {
+    id = crypto.randomUUID(),
+    time = Date.now(),
+    outcome = "refused",
+    networkMs,
+    durationMs,
+    bytes,
+  } = record ?? {};
+  const traffic = { networkMs, durationMs, bytes };
   const { values, ...rest } = splitSecrets(bench, readSchema(tool.original.inputSchema), args);
   let kept: KeptCall | undefined;
   const call = (): KeptCall =>
@@ -68,10 +85,10 @@ export async function callAndKeep(
     });
   if (values.length > 0) bench.secrets.set(id, values);
   const preview = clip(stringifyJson(rest.arguments), 200);
-  const run = { id, server: bench.key, tool: tool.original.name, time, outcome, preview, networkMs, bytes };
+  const run = { id, server: bench.key, tool: tool.original.name, time, outcome, preview, ...traffic };
   // After the result has been painted.
   setTimeout(() => void bench.work.addRun(run, call()), KEEP_AFTER_MS);
-  return { id, outcome, networkMs, bytes, call, result, secrets: values };
+  return { id, outcome, ...traffic, call, result, secrets: values };
 }
 
 /** What two results are compared by. `_meta` holds trace ids and the like, which differ every time. */

@@ -1,19 +1,20 @@
 // A tool: its form, its result, and its past calls.
-import { signal } from "@preact/signals-core";
+import { computed, signal } from "@preact/signals-core";
 import type { JsonObject } from "../../base/json.ts";
 import type { Tool } from "../../base/protocol.ts";
+import { clip } from "../../base/text.ts";
 import { errorCodeOf, type BridgeTool } from "../../bridge/call.ts";
-import { fillsFor } from "../../bridge/policy.ts";
+import { fillsFor, resolvePolicy } from "../../bridge/policy.ts";
 import type { RemoteServer } from "../../bridge/remote-server.ts";
 
 import { focusControl } from "../form/slot.ts";
 import { badge, button, fold, notice } from "../kit/controls.ts";
 import { showDialog } from "../kit/dialog.ts";
-import { el, when, type Child } from "../kit/dom.ts";
+import { el, swap, when, type Child } from "../kit/dom.ts";
 import { policyButton } from "../policy/policy-button.ts";
 import { jsonCard } from "../result/card.ts";
 import { jsonTree } from "../result/json-tree.ts";
-import { resultView } from "../result/result-view.ts";
+import { errorDataCard, failureBadge, resultView } from "../result/result-view.ts";
 import type { Context } from "../shell/navigation.ts";
 import { benchFor, type Bench } from "./bench.ts";
 import { deskFor } from "./desk.ts";
@@ -23,7 +24,7 @@ import { historyList, savedList, type PastActions } from "./past-calls.ts";
 import { outcomeMark, trafficView } from "./request.ts";
 import { openResource } from "./resource-reader.ts";
 import { saveRun } from "./save-dialog.ts";
-import { callAndKeep, confirmDestructive, type Shown } from "./tool-calls.ts";
+import { callAndKeep, confirmDestructive, withoutFills, type Shown } from "./tool-calls.ts";
 
 function claims({ annotations = {}, execution }: Tool): Child {
   const title = "The server's own claim";
@@ -34,6 +35,28 @@ function claims({ annotations = {}, execution }: Tool): Child {
     annotations.openWorldHint === true && badge("open world", undefined, title),
     execution?.taskSupport === "required" && badge("task", undefined, title),
   ];
+}
+
+function policyMarks(server: RemoteServer, tool: Tool): Child {
+  const policy = computed(() => resolvePolicy(server.policy.value, tool));
+  return [
+    when(
+      () => policy.value.consent === "block",
+      () => badge("blocked", "bad", "The policy refuses agents' calls"),
+    ),
+    when(
+      () => !policy.value.enabled,
+      () => badge("hidden from agents", "warn", "The policy keeps it from agents and the chat"),
+    ),
+  ];
+}
+
+function filledNote(server: RemoteServer, tool: Tool): HTMLElement {
+  return when(
+    () => Object.keys(fillsFor(server.policy.value, tool)).join(", "),
+    (names) =>
+      el("p", { class: "soft bench-filled" }, "The policy fills in ", el("code", {}, names), " when the call is sent."),
+  );
 }
 
 function headTools(bench: Bench, tool: BridgeTool): Child {
@@ -53,9 +76,22 @@ function headTools(bench: Bench, tool: BridgeTool): Child {
 function shownView(bench: Bench, tool: Tool, shown: Shown): Child {
   const result = shown.result ?? shown.call().result;
   const ours = result && errorCodeOf(result);
+  const mismatched = signal(false);
+  function onMismatch(): void {
+    mismatched.value = true;
+    // A result that the policy has reshaped says nothing about the server.
+    const { redact = [], maxResultChars = Infinity } = resolvePolicy(bench.server.policy.peek(), tool);
+    if (redact.length > 0 || (shown.bytes ?? 0) > maxResultChars) return;
+    bench.server.connection.warn(`A result of "${clip(tool.name, 80)}" does not match its outputSchema.`);
+  }
+  const outcome = shown.outcome ?? (result?.isError ? "error" : undefined);
+  const mark = (): Child => outcome && (outcome === "error" && result ? failureBadge(result) : outcomeMark(outcome));
   const heading = [
     el("h3", {}, "Result"),
-    shown.outcome ? outcomeMark(shown.outcome) : result?.isError && outcomeMark("error"),
+    swap(
+      () => mismatched.value,
+      (wrong) => (wrong ? badge("outputSchema mismatch", "bad") : mark()),
+    ),
     trafficView(shown),
     shown.origin && badge(shown.origin, "accent"),
     shown.outcome &&
@@ -69,13 +105,20 @@ function shownView(bench: Bench, tool: Tool, shown: Shown): Child {
     const [block] = result?.content ?? [];
     const message =
       block?.type === "text" ? notice("bad", block.text) : notice("accent", "This result was too large to keep.");
-    return el("div", { class: "stack" }, el("div", { class: "row" }, heading), message, sent);
+    const data = result?.structuredContent !== undefined && errorDataCard(result.structuredContent);
+    return el("div", { class: "stack" }, el("div", { class: "row" }, heading), message, data, sent);
   }
   const { validate } = bench.app.bridge.parts.validator;
   // A kept result has its secrets masked, so it need not match the schema any more.
   const outputSchema = shown.result && tool.outputSchema;
   return [
-    resultView(result, { heading, outputSchema, validate, onOpenResource: (uri) => openResource(bench, uri) }),
+    resultView(result, {
+      heading,
+      outputSchema,
+      validate,
+      onMismatch,
+      onOpenResource: (uri) => openResource(bench, uri),
+    }),
     sent,
   ];
 }
@@ -86,6 +129,7 @@ export function toolPane(context: Context, server: RemoteServer, tool: BridgeToo
   const desk = deskFor<Shown>(bench, `tool ${original.name}`, {
     schema: definition.inputSchema,
     whenEmpty: "This tool takes no arguments.",
+    admit: (value) => withoutFills(bench, tool, value),
   });
   const { request, form } = desk;
   const missing = signal("");
@@ -115,19 +159,21 @@ export function toolPane(context: Context, server: RemoteServer, tool: BridgeToo
     },
   };
 
-  const filled = Object.keys(fillsFor(server.policy.peek(), original));
   const inputs = [
     when(
       () => missing.value,
       (names) => notice("accent", `Secrets are not kept. Enter ${names} again, then run it.`),
     ),
-    runForm(desk, "Run", send),
-    filled.length > 0 && el("small", {}, `The policy fills in ${filled.join(", ")}.`),
+    runForm(desk, "Run", send, filledNote(server, original)),
   ];
   const outputs = [
     resultRegion(request, (shown) => shownView(bench, original, shown)),
     savedList(bench, original.name, actions),
     historyList(bench, original.name, actions),
   ];
-  return benchPane(paneHead(original, claims(original), headTools(bench, tool)), inputs, outputs);
+  return benchPane(
+    paneHead(original, [claims(original), policyMarks(server, original)], headTools(bench, tool)),
+    inputs,
+    outputs,
+  );
 }

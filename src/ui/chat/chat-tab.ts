@@ -119,6 +119,11 @@ export function chatTab(bridge: Bridge): HTMLElement {
     // A turn keeps its model to the end, so the label must too.
     { class: "quiet small chat-destination", title: "Change the model", disabled: () => !!chat.run.value },
   );
+  const readiness = (): HTMLElement =>
+    swap(
+      () => choice.state.value.status,
+      (status) => status !== "ready" && readinessView(choice.builtIn, status, chooseModel),
+    );
   const log = el(
     "div",
     { class: "chat-log", role: "log", "aria-label": "Messages", tabindex: 0 },
@@ -127,9 +132,14 @@ export function chatTab(bridge: Bridge): HTMLElement {
       (id) =>
         id
           ? el("div", { class: "chat-column" }, conversationView(chat, model))
-          : when(
-              () => !!model() && !chat.loading.value,
-              () => invitation(bridge),
+          : el(
+              "div",
+              { class: "chat-start" },
+              readiness(),
+              when(
+                () => !!model() && !chat.loading.value,
+                () => invitation(bridge),
+              ),
             ),
     ),
   );
@@ -148,10 +158,7 @@ export function chatTab(bridge: Bridge): HTMLElement {
       "div",
       { class: "stack chat-foot" },
       errorNotice(problem),
-      swap(
-        () => choice.state.value.status,
-        (status) => status !== "ready" && readinessView(choice.builtIn, status, chooseModel),
-      ),
+      when(() => chat.turns.value.length > 0, readiness),
       writing.element,
     ),
   );

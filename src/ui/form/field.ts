@@ -158,6 +158,7 @@ export function field(form: FormContext, slot: Slot, shape: Shape, lead?: Child)
     "div",
     {
       class: () => `field ${group() ? "group" : "single"} ${slot.row ? "item" : isShort(shape) ? "short" : ""}`,
+      "data-path": () => JSON.stringify(slot.path()),
       role: () => (group() ? "group" : undefined),
       "aria-labelledby": () => (group() ? `${id}-label` : undefined),
     },

@@ -3,7 +3,7 @@ import { batch, computed, signal, type Signal } from "@preact/signals-core";
 import { jsonEqual, valueAt, withValueAt } from "../../base/json.ts";
 import { count } from "../../base/text.ts";
 import { button, fold } from "../kit/controls.ts";
-import { el, watch, type Child } from "../kit/dom.ts";
+import { el, watch, when, type Child } from "../kit/dom.ts";
 import { asRecord } from "./flatten.ts";
 import { keyedRows } from "../kit/keyed.ts";
 import type { ShapeOf } from "./shape.ts";
@@ -120,9 +120,26 @@ function entryRows(parts: Parts): HTMLElement {
     (key) => key,
     (key) => entryRow(parts, key),
   );
+  const removeAll = (): void => {
+    const fields = rows.closest(".field, .schema-form");
+    batch(() => keys.peek().forEach((key) => setProperty(parts, key.peek(), undefined)));
+    focusControl(fields);
+  };
+  const isMap = shape.open && shape.properties.size === 0;
+  const heading = when(
+    () => !isMap && keys.value.length > 0,
+    () =>
+      el(
+        "div",
+        { class: "row field-extras" },
+        el("small", { class: "grow" }, el("strong", {}, "Not in the schema."), " These are still sent."),
+        button("Remove all", removeAll, { class: "small quiet" }),
+      ),
+  );
   return el(
     "div",
     { class: "field-list field-rows" },
+    heading,
     rows,
     shape.open && button("Add entry", add, { class: "small field-add" }),
   );

@@ -1,8 +1,10 @@
 import { signal } from "@preact/signals-core";
 import { nextTask } from "../../base/async.ts";
 import { isRecord, jsonEqual, stringifyJson, tryParseJson, type JsonObject } from "../../base/json.ts";
+import type { ErrorCode } from "../../base/errors.ts";
 import type { CallToolResult } from "../../base/protocol.ts";
 import { clip, count } from "../../base/text.ts";
+import { errorCodeOf } from "../../bridge/call.ts";
 import { describeIssue, type Validate, type Verdict } from "../../schema/verdict.ts";
 import { badge, fold, notice, segmented } from "../kit/controls.ts";
 import { el, swap, when, type Child } from "../kit/dom.ts";
@@ -15,12 +17,42 @@ export { contentBlockView, resourceContentsView } from "./content-view.ts";
 export interface ResultOptions extends ContentOptions {
   outputSchema?: JsonObject;
   validate?: Validate;
+  /** The result breaks the promise of `outputSchema`. */
+  onMismatch?: () => void;
   /** Shares the top row with the switch to the raw view. */
   heading?: Child;
 }
 
 const LISTED_ISSUES = 10;
 const COMPARED_LENGTH = 100_000;
+
+/** What went wrong, where it was not the tool that said so. Any other code is a call that got no usable answer. */
+const FAILURES: Partial<Record<ErrorCode, string>> = {
+  rpc: "Protocol error",
+  "bad-reply": "Protocol error",
+  http: "HTTP error",
+  timeout: "Timed out",
+  "needs-sign-in": "Needs sign-in",
+  "unknown-tool": "Unknown tool",
+  "invalid-arguments": "Invalid arguments",
+  denied: "Denied",
+  blocked: "Blocked",
+  paused: "Paused",
+  "rate-limited": "Rate limited",
+  withheld: "Withheld",
+  cancelled: "Cancelled",
+  "outcome-unknown": "Outcome unknown",
+};
+
+export function failureBadge(result: CallToolResult): HTMLElement {
+  const code = errorCodeOf(result);
+  return badge(code ? (FAILURES[code] ?? "Call failed") : "Tool error", "bad");
+}
+
+/** The `data` of a JSON-RPC error. */
+export function errorDataCard(data: unknown): HTMLElement {
+  return jsonCard("Error data", data, "error.json");
+}
 
 /** Any reply of a server, as `formatted` shows it or as JSON. */
 export function withRawView(reply: unknown, heading: Child, formatted: () => Child): HTMLElement {
@@ -54,10 +86,15 @@ function verdictView(verdict: Verdict): Child {
   return notice(tone, el("strong", {}, `structuredContent ${verb} not match outputSchema\n`), lines.join("\n"));
 }
 
-function structuredView(value: unknown, { outputSchema, validate }: ResultOptions): Child {
+function structuredView(value: unknown, { outputSchema, validate, onMismatch }: ResultOptions): Child {
   const verdict = signal<Verdict>();
   // In a task of its own: handing a large value to the validator takes time too.
-  if (outputSchema && validate) void nextTask().then(async () => (verdict.value = await validate(outputSchema, value)));
+  if (outputSchema && validate) {
+    void nextTask().then(async () => {
+      verdict.value = await validate(outputSchema, value);
+      if (verdict.value.status === "invalid") onMismatch?.();
+    });
+  }
   const matches = when(
     () => verdict.value?.status === "valid" && verdict.value.warnings.length === 0,
     () => [" ", badge("matches outputSchema", "good")],
@@ -84,10 +121,12 @@ function formattedView(result: unknown, options: ResultOptions): Child {
   const { content = [], structuredContent: structured } = result;
   const blocks = (): Child => listView("content", content, (block) => contentBlockView(block, options));
   if (structured !== undefined) {
+    if (errorCodeOf(result as CallToolResult)) return [blocks(), errorDataCard(structured)];
     const repeated = repeatsAsText(content, structured);
     const text = repeated ? fold("The text content holds the same JSON", blocks) : blocks();
     return repeated ? [structuredView(structured, options), text] : [text, structuredView(structured, options)];
   }
+  if (options.outputSchema) options.onMismatch?.();
   return [
     options.outputSchema && notice("bad", "The tool has an outputSchema but sent no structuredContent."),
     Array.isArray(content) && content.length === 0
@@ -99,7 +138,7 @@ function formattedView(result: unknown, options: ResultOptions): Child {
 /** A tool's result, however large or malformed. */
 export function resultView(result: CallToolResult, options: ResultOptions = {}): HTMLElement {
   const failed = isRecord(result) && result.isError === true;
-  const view = withRawView(result, options.heading ?? (failed && badge("Tool error", "bad")), () =>
+  const view = withRawView(result, options.heading ?? (failed && failureBadge(result)), () =>
     // An error need not have the shape that the tool promises for its results.
     formattedView(result, failed ? { ...options, outputSchema: undefined } : options),
   );

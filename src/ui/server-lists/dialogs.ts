@@ -2,10 +2,11 @@
 import { computed, signal } from "@preact/signals-core";
 import { readServerList, type RemoteEntry } from "../../app/server-lists/read.ts";
 import { LIST_FORMATS, writeServerList, type ListFormat } from "../../app/server-lists/write.ts";
+import { DEMO_URL } from "../../app/servers.ts";
 import { messageOf } from "../../base/errors.ts";
 import { maskUrl } from "../../base/secrets.ts";
 import { count } from "../../base/text.ts";
-import { badge, button, codeBlock, labelled, notice, segmented } from "../kit/controls.ts";
+import { badge, button, codeBlock, emptyState, labelled, notice, segmented } from "../kit/controls.ts";
 import { dialogActions, showDialog } from "../kit/dialog.ts";
 import { el, swap, when, type Child } from "../kit/dom.ts";
 import { copyButton, download, openFileButton } from "../kit/transfer.ts";
@@ -88,8 +89,16 @@ export function showImport(add: (servers: RemoteEntry[]) => void): Promise<void>
 }
 
 export function showExport(servers: { url: string; name: string }[]): Promise<void> {
-  // A stdio server's address means nothing outside this launcher.
-  const portable = servers.filter(({ url }) => !url.startsWith(`${location.origin}/stdio/`));
+  // These addresses mean nothing outside this page and its launcher.
+  const portable = servers.filter(({ url }) => url !== DEMO_URL && !url.startsWith(`${location.origin}/stdio/`));
+  const why =
+    "The demo server lives in this page, and a stdio server is started by the launcher, so neither has an address that another client could use.";
+  if (portable.length === 0) {
+    return showDialog({
+      title: "Export servers",
+      body: (close) => [emptyState("No remote servers to export", why), dialogActions(button("Close", () => close()))],
+    });
+  }
   const format = signal<ListFormat>("Claude Code");
   const written = computed(() => writeServerList(portable, format.value));
   const file = (): string => LIST_FORMATS[format.value].file;
@@ -104,7 +113,7 @@ export function showExport(servers: { url: string; name: string }[]): Promise<vo
         () => written.value.variables.join(", "),
         (names) => notice("warn", `Keys in URLs were replaced. Set these environment variables to them: ${names}`),
       ),
-      leftOut > 0 && notice("warn", `Left out: ${count(leftOut, "server")} that the launcher runs as a command.`),
+      leftOut > 0 && notice("warn", `Left out: ${count(leftOut, "server")}. ${why}`),
       dialogActions(
         copyButton("Copy", () => written.value.text),
         el("span", { class: "grow" }),

@@ -26,7 +26,7 @@ export function authPanel(auth: ServerAuth): HTMLElement {
       "div",
       { class: "row" },
       button("Sign in", () => auth.signIn(), {
-        class: () => (status() === "manual" ? undefined : "primary"),
+        class: () => (status() === "manual" || status() === "none" ? undefined : "primary"),
         hidden: () => status() === "signed-in",
       }),
       when(
