@@ -8,6 +8,8 @@ export default defineConfig({
   testDir: "tests",
   fullyParallel: true,
   forbidOnly: true,
+  // Chromium itself crashes now and then under DevTools agents. A test that passes only on a retry is listed as flaky.
+  retries: process.env.CI ? 2 : 0,
   workers: 2,
   timeout: 60_000,
   expect: { timeout: 10_000 },

@@ -20,14 +20,14 @@ export async function build(): Promise<void> {
     bundleStyles(),
     bundleAlone({ callback: "src/callback.ts" }, OUT),
   ]);
-  const chunks = outputs[`${OUT}/main.js`].imports
-    .filter(({ kind }) => kind === "import-statement")
-    .map(({ path }) => basename(path));
+  // main.js only imports the first screen's chunk, so the page loads that directly.
+  const chunks = outputs[`${OUT}/main.js`].imports.map(({ path }) => basename(path));
+  await rm(`${OUT}/main.js`);
   const head = [
     ...(token ? [`<meta http-equiv="origin-trial" content="${token.trim()}" />`] : []),
-    ...chunks.map((chunk) => `<link rel="modulepreload" href="${chunk}" />`),
+    ...chunks.map((chunk) => `<script type="module" src="${chunk}"></script>`),
   ];
-  const page = (await readFile("index.html", "utf8")).replace("<script", `${head.join("\n    ")}\n    <script`);
+  const page = (await readFile("index.html", "utf8")).replace(/<script .*<\/script>/, head.join("\n    "));
   await writeFile(`${OUT}/index.html`, page);
   await writeFile(`${OUT}/styles.css`, styles);
   if (siteUrl) await writeFile(`${OUT}/client-metadata.json`, JSON.stringify(clientMetadata(siteUrl), null, 2));

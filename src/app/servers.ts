@@ -89,6 +89,12 @@ export class Servers {
     this.#saved.update((all) => all.map((entry) => (entry.url === id ? { ...entry, ...change } : entry)));
   }
 
+  /** Gives a stdio server a fresh process, as after an edit of its code. */
+  async restart({ id, connection }: RemoteServer): Promise<void> {
+    await this.#launcher?.restart(id);
+    await connection.connect();
+  }
+
   /** Removes it with its credentials, grants and remembered lists. */
   remove(server: RemoteServer): void {
     this.#saved.update((all) => all.filter(({ url }) => url !== server.id));
@@ -112,6 +118,7 @@ export class Servers {
       this.#running.delete(url);
       stop.forEach((end) => end());
       this.#bridge.remove(server);
+      void this.#launcher?.release(url);
     }
     for (const entry of saved) {
       const server = this.#running.get(entry.url)?.server ?? this.#start(entry);
@@ -119,8 +126,11 @@ export class Servers {
       const repinned = pinnedVersion.peek() !== entry.pinnedVersion;
       pinnedVersion.value = entry.pinnedVersion;
       if (entry.alias) server.alias.value = this.#bridge.freeAlias(entry.alias, server);
-      if (entry.off) connection.disconnect();
-      else if (repinned || connection.state.peek().status === "disconnected") void connection.connect();
+      const isOff = connection.state.peek().status === "disconnected";
+      if (entry.off && !isOff) {
+        connection.disconnect();
+        void this.#launcher?.release(entry.url);
+      } else if (!entry.off && (repinned || isOff)) void connection.connect();
     }
   }
 

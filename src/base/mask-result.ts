@@ -8,8 +8,8 @@ const SHORTEST_SECRET = 4;
 
 /** Judging each distinct key once is many times quicker than masking, and most results have nothing to mask. */
 function hasSecretKey(json: string): boolean {
-  const labels = json.match(/(?<="(?:name|key)"\s{0,8}:\s{0,8})"[^"]*"/g) ?? [];
-  return [...new Set([...(json.match(/"[^"]*"\s*:/g) ?? []), ...labels])].some(looksSecret);
+  // The second form is a pair such as `{ "name": "Authorization", "value": … }`.
+  return [...new Set(json.match(/"(?:name|key)"\s*:\s*"[^"]*"|"[^"]*"\s*:/g))].some(looksSecret);
 }
 
 function maskText(text: string, found: unknown[]): string {

@@ -9,8 +9,13 @@ export function clip(text: string, length: number): string {
   return text.length <= length ? text : `${text.slice(0, Math.max(0, length - 1)).toWellFormed()}…`;
 }
 
+/** With commas. The first `toLocaleString` loads locale data, which took a sixth of the page's start. */
+export function formatInteger(integer: number): string {
+  return String(Math.round(integer)).replace(/\B(?=(?:\d{3})+$)/g, ",");
+}
+
 export function count(amount: number, noun: string, plural = `${noun}s`): string {
-  return `${amount.toLocaleString("en")} ${amount === 1 ? noun : plural}`;
+  return `${formatInteger(amount)} ${amount === 1 ? noun : plural}`;
 }
 
 export function formatBytes(bytes: number): string {

@@ -154,7 +154,8 @@ export class Bridge {
     let unnamed = !options.alias && isLocalHost(new URL(url).hostname);
     effect(() => {
       const name = server.connection.info.value?.implementation?.name;
-      if (server.live.value) this.parts.validator.warm();
+      // A moment later, so that starting the worker does not hold up the list's first frame.
+      if (server.live.value) setTimeout(() => this.parts.validator.warm(), 30);
       if (!unnamed || !name) return;
       unnamed = false;
       server.alias.value = this.freeAlias(aliasForName(name), server);

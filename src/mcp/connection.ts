@@ -21,6 +21,7 @@ const CATCH_UP_MS = 1500;
 /** With no stream of changes, lists whose `ttlMs` has run out are fetched again at most this often. */
 const POLL_MS = 300_000;
 const SIGN_INS_PER_REQUEST = 3;
+const PAINT_MS = 16;
 const RELIST_TRIES = 6;
 
 export type ConnectionState =
@@ -310,10 +311,13 @@ export class Connection {
       this.info.value = session.info;
       this.#settle({ status: "ready" }, true);
     });
-    this.#watch(session);
-    void this.refresh(
-      ...LIST_KINDS.filter((kind) => kind !== "tools" || this.lists.tools.error.peek()?.code === "rpc"),
-    );
+    // The tools are what the person waits for, so their frame is painted before the rest is asked for.
+    this.#later(PAINT_MS, () => {
+      this.#watch(session);
+      return this.refresh(
+        ...LIST_KINDS.filter((kind) => kind !== "tools" || this.lists.tools.error.peek()?.code === "rpc"),
+      );
+    });
     this.setLogLevel(this.logLevel.peek()).catch(() => {});
     if (session.info.era === "stateless") return;
     for (const uri of this.#subscriptions.uris) session.request("resources/subscribe", { uri }).catch(() => {});

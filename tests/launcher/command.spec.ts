@@ -133,3 +133,22 @@ test("an open tab, and its grant, carry on after the launcher restarts", async (
   await app.sees("stdio__echo");
   expect(textOf(await app.agent.call("stdio__echo", { text: "after" }))).toBe("after");
 });
+
+test("the Server tab shows a stdio server's command, restarts it, and reports its stray output", async ({
+  page,
+  own,
+}) => {
+  const app = await openApp(page, (await own(gangway("--port", "0", "--", process.execPath, STDIO_SERVER, "old"))).url);
+  await expect(app.servers).toContainText("Connected");
+  await app.tab("Server");
+  await expect(page.getByText("stdio-server.mjs old")).toBeVisible();
+  await app.button("Wire log").click();
+  const starts = page.getByRole("listbox", { name: "Messages" }).getByRole("option", { name: /started \d+/ });
+  await expect(starts.first()).toBeVisible();
+  const before = await starts.first().textContent();
+  await app.button("Restart").click();
+  await expect(starts.first()).not.toContainText(/started \d+/.exec(before)[0]);
+  await expect(app.servers).toContainText("Connected");
+  await app.button("Check server").click();
+  await expect(page.getByRole("group", { name: "Report" })).toContainText("not a message to stdout");
+});

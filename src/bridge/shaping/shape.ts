@@ -1,7 +1,7 @@
 // A whole result under a policy: redacted first, then cut to size, so that a cut never splits what a rule would find.
 import { isRecord, jsonSize, stringifyJson, type JsonObject } from "../../base/json.ts";
 import type { CallToolResult, ContentBlock } from "../../base/protocol.ts";
-import { clip, count, toBase64 } from "../../base/text.ts";
+import { clip, count, toBase64, formatInteger } from "../../base/text.ts";
 import type { RedactRule } from "../policy.ts";
 import { redactText, redactValue } from "./redact.ts";
 import { compileRules, type Matcher } from "./rules.ts";
@@ -68,7 +68,7 @@ function capSize(result: CallToolResult, maxChars: number): CallToolResult {
   }
   content.push({
     type: "text",
-    text: `[Cut to ${count(maxChars, "character")} of about ${total.toLocaleString("en")}. Ask for less to see the rest.]`,
+    text: `[Cut to ${count(maxChars, "character")} of about ${formatInteger(total)}. Ask for less to see the rest.]`,
   });
   return { content, ...(isError && { isError }) };
 }

@@ -1,6 +1,6 @@
 // Calls and their latency over the time that the listed calls span.
 import type { AuditSummary } from "../../app/audit/store.ts";
-import { count, formatDuration } from "../../base/text.ts";
+import { count, formatDuration, formatInteger } from "../../base/text.ts";
 import { el, svg } from "../kit/dom.ts";
 
 const BUCKETS = 60;
@@ -52,8 +52,8 @@ export function callChart(newestFirst: readonly AuditSummary[]): HTMLElement {
     "div",
     { class: "activity-chart" },
     plot(
-      `${count(newestFirst.length, "call")} in ${formatDuration(span)}, ${sum("failed").toLocaleString("en")} failed or refused`,
-      (top) => top.toLocaleString("en"),
+      `${count(newestFirst.length, "call")} in ${formatDuration(span)}, ${formatInteger(sum("failed"))} failed or refused`,
+      (top) => formatInteger(top),
       [
         ["accent", ({ calls }) => calls],
         ["bad", ({ failed }) => failed],

@@ -2,6 +2,7 @@ import { signal } from "@preact/signals-core";
 import type { App } from "../../app/app.ts";
 import { checkServer, summaryOf, toMarkdown, type Finding, type Report } from "../../app/check-server.ts";
 import { messageOf } from "../../base/errors.ts";
+import { formatInteger } from "../../base/text.ts";
 import type { RemoteServer } from "../../bridge/remote-server.ts";
 import { badge, button, errorNotice, fold, notice } from "../kit/controls.ts";
 import { el, when, type Child } from "../kit/dom.ts";
@@ -27,7 +28,7 @@ function reportView(report: Report): Child {
       costs
         .slice(0, SHOWN.costs)
         .map(({ name, tokens }) =>
-          el("tr", {}, el("td", { class: "mono address" }, name), el("td", {}, tokens.toLocaleString("en"))),
+          el("tr", {}, el("td", { class: "mono address" }, name), el("td", {}, formatInteger(tokens))),
         ),
     );
   const cut = findings.length > SHOWN.findings || costs.length > SHOWN.costs;

@@ -17,7 +17,8 @@ import { removeButton } from "./remove.ts";
 const TRANSPORTS = { stateless: "stateless Streamable HTTP", session: "Streamable HTTP", sse: "HTTP+SSE" };
 const LOG_LEVELS = ["debug", "info", "notice", "warning", "error"];
 
-function about(server: RemoteServer): Child {
+function about({ app }: Context, server: RemoteServer): Child {
+  const command = app.launcher?.servers.find(({ url }) => url === server.id)?.command;
   const { info, state, warnings } = server.connection;
   return [
     swap(
@@ -26,6 +27,7 @@ function about(server: RemoteServer): Child {
         facts({
           Status: () => statusOf(server).text,
           Address: addressOf(server),
+          Command: command && el("code", {}, command),
           Software:
             known?.implementation &&
             `${known.implementation.title ?? known.implementation.name} ${known.implementation.version}`,
@@ -107,6 +109,10 @@ function settings(context: Context, server: RemoteServer): Child {
         () => (isOff() ? "Turn back on" : "Disconnect"),
         () => servers.update(server, { off: !isOff() || undefined }),
       ),
+      isStdio(server.id) &&
+        button("Restart", () => servers.restart(server).catch((error: unknown) => reportProblem(messageOf(error))), {
+          disabled: isOff,
+        }),
       removeButton(context, server),
     ),
   ];
@@ -117,7 +123,7 @@ export function serverTab(context: Context, server: RemoteServer): HTMLElement {
   return el(
     "div",
     { class: "sections pad" },
-    el("section", {}, el("h2", {}, server.alias), about(server)),
+    el("section", {}, el("h2", {}, server.alias), about(context, server)),
     section("Check", checkView(app, server)),
     section("Settings", settings(context, server)),
     section("Policy for agents", policyEditor(app, server)),

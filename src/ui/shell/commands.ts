@@ -1,5 +1,5 @@
 // What the sidebar, the first screen and the palette can all do.
-import { DEMO_URL, isStdio } from "../../app/servers.ts";
+import { DEMO_URL } from "../../app/servers.ts";
 import { messageOf } from "../../base/errors.ts";
 import { showDialog } from "../kit/dialog.ts";
 import { openServer } from "./connect-form.ts";
@@ -24,8 +24,7 @@ export async function importServers({ app, nav }: Context): Promise<void> {
 
 export async function exportServers({ app }: Context): Promise<void> {
   const { showExport } = await import("../server-lists/dialogs.ts");
-  const portable = app.bridge.servers.peek().filter(({ id }) => id !== DEMO_URL && !isStdio(id));
-  await showExport(portable.map(({ id, alias }) => ({ url: id, name: alias.peek() })));
+  await showExport(app.bridge.servers.peek().map(({ id, alias }) => ({ url: id, name: alias.peek() })));
 }
 
 export async function showEndpointBuilder(): Promise<void> {

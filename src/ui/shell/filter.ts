@@ -16,7 +16,7 @@ export function searchTerms(query: string): RegExp[] {
  * ones, so "big text" finds `big_text` and `bigText`. It keeps no index: 5,000 items take a few milliseconds.
  */
 export function filterItems<T>(items: readonly T[], query: string, describe: (item: T) => Described): readonly T[] {
-  const terms = searchTerms(query);
+  const terms = query ? searchTerms(query) : [];
   if (terms.length === 0) return items;
   const typed = query.trim().toLowerCase();
   const [exact, byName, byText]: [T[], T[], T[]] = [[], [], []];

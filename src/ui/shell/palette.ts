@@ -33,6 +33,7 @@ function entries(context: Context): Entry[] {
       { name: alias, kind: "server", run: () => nav.go({ server, tab: "Tools" }) },
       command(`Refresh the lists of ${alias}`, () => server.connection.refresh(...LIST_KINDS)),
       command(`Check, policy and settings of ${alias}`, () => nav.go({ server, tab: "Server" })),
+      ...(server.options.stdio ? [command(`Restart ${alias}`, () => app.servers.restart(server))] : []),
       command(`Saved calls of ${alias}`, async () =>
         (await import("../bench/suite-dialog.ts")).showSuite(context, server),
       ),

@@ -1,5 +1,6 @@
 // The tab strip and its panels. A panel is built when it is first shown and then kept, with all that was typed in it.
 import { computed, signal } from "@preact/signals-core";
+import { formatInteger } from "../../base/text.ts";
 import type { RemoteServer } from "../../bridge/remote-server.ts";
 import type { ListKind } from "../../mcp/lists.ts";
 import { emptyState } from "../kit/controls.ts";
@@ -60,7 +61,7 @@ function tally({ nav }: Context, tab: Tab): string {
     Resources: ["resources", "resourceTemplates"],
   };
   const total = kinds[tab]?.reduce((sum, kind) => sum + (lists?.[kind].items.value.length ?? 0), 0);
-  return total ? total.toLocaleString("en") : "";
+  return total ? formatInteger(total) : "";
 }
 
 export function tabs(context: Context): Child {

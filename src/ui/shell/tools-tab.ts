@@ -39,13 +39,11 @@ export function toolsTab(context: Context, server: RemoteServer): Child {
   const { app, nav } = context;
   const tools = computed(() => [...app.bridge.catalogue.toolsOf(server).values()]);
   // Fetched while the person reads the list, so that choosing a tool does not wait for it.
-  requestAnimationFrame(() =>
-    setTimeout(() => {
-      paneCode.load().catch(() => {});
-      // The first screen's controls are gone, and the focus with them.
-      if (document.activeElement === document.body) focusWhenShown(".list");
-    }),
-  );
+  setTimeout(() => {
+    paneCode.load().catch(() => {});
+    // The first screen's controls are gone, and the focus with them.
+    if (document.activeElement === document.body) focusWhenShown(".list");
+  }, 30);
   const many = when(
     () => app.bridge.tools.value.length > MANY_TOOLS,
     () => lazyView(hintCode, ({ compactHint }) => compactHint(app)),
