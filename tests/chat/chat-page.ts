@@ -12,6 +12,8 @@ export async function openChat(page: Page) {
     log: page.getByRole("log", { name: "Messages" }),
     cards: page.locator(".chat-card"),
     async say(text: string) {
+      // Unlike fill, a click waits for a modal dialog to close.
+      await message.click();
       await message.fill(text);
       await button("Send").click();
     },
