@@ -51,6 +51,9 @@ export class WireLog {
     const secrets = this.#secrets.get(server) ?? [];
     this.#secrets.set(server, secrets);
     if (!earlier) noteSecrets(server, entry, secrets);
+    // Now, since a token that the server echoed is forgotten after enough refreshes, and its row may outlast that.
+    const received = entry.direction === "out" ? "reply" : "message";
+    entry[received] &&= server.scrub(entry[received]);
     if (size > LARGE_BYTES) this.#shareResult(entry);
     const row = { id: earlier?.id ?? ++this.#lastId, server, entry, stderr, size, secrets };
     this.#rows.set(entry, (this.#lastRow = row));

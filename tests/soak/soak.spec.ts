@@ -1,4 +1,5 @@
 // Agents' calls over five servers that misbehave, by a seeded plan. `npm run soak` makes 10,000 of them.
+import assert from "node:assert/strict";
 import { setTimeout } from "node:timers/promises";
 import fc from "fast-check";
 import { heapMb } from "../../scripts/bench/stopwatch.ts";
@@ -19,6 +20,12 @@ const plannedCall = fc.record({
   name: weighted<string>({ read: 48, write: 48, forbidden: 1, shifting: 3 }),
   fault: weighted<string>({ none: 91, stall: 3, cut: 3, gateway: 3 }),
 });
+/** For each call, where `expect` would do: the test runner slows down with every one that it has recorded. */
+async function until(isSo: () => boolean, failure: () => string) {
+  for (const deadline = Date.now() + 30_000; !isSo(); await setTimeout(5))
+    if (Date.now() > deadline) assert.fail(failure());
+}
+
 const UPSETS = ["restart", "expire", "change", "reload", "forget", "full", "none", "none", "none", "none"];
 
 test(`${CALLS} calls under faults: each settles, no write runs twice, unasked or unrecorded, and no credential strays`, async ({
@@ -99,7 +106,8 @@ test(`${CALLS} calls under faults: each settles, no write runs twice, unasked or
     while (calling)
       await tabs[index]
         .button("Deny")
-        .click({ timeout: 500 })
+        // A tab in the background may get no frames, which a real click would wait for.
+        .dispatchEvent("click", {}, { timeout: 500 })
         .catch(() => setTimeout(10));
   });
 
@@ -110,13 +118,10 @@ test(`${CALLS} calls under faults: each settles, no write runs twice, unasked or
     const { agent } = tabs[tab];
     const qualified = `s${server}__${name}`;
     // A tool is withdrawn while its server is away, and for a moment when it changes.
-    await expect
-      .poll(() => agent.tools.has(qualified), {
-        message: `${qualified} for call ${n} in tab ${tab}`,
-        timeout: 20_000,
-        intervals: [20],
-      })
-      .toBe(true);
+    await until(
+      () => agent.tools.has(qualified),
+      () => `${qualified} is not offered for call ${n} in tab ${tab}`,
+    );
     const version = Number(agent.tools.get(`s${server}__shifting`)?.description ?? 0);
     // Only what a server sits on is given up by the agent. HTTP+SSE has no reply to cut, so there it just sits.
     const givesUp = fault === "stall" || (fault !== "none" && server === 2);
@@ -135,12 +140,9 @@ test(`${CALLS} calls under faults: each settles, no write runs twice, unasked or
     count(code ?? (reply?.output?.content ? "ok" : reply.status));
     if (!reply?.output?.content) return;
     answers.push(reply.output.content[0].text);
-    if (!code) expect(JSON.parse(answers.at(-1)).n).toBe(n);
+    if (!code) assert.equal(JSON.parse(answers.at(-1)).n, n);
     if (/not sent|nothing was sent|not run/i.test(answers.at(-1)))
-      expect(
-        ran.filter((one) => one.n === n),
-        answers.at(-1),
-      ).toEqual([]);
+      assert(!ran.some((one) => one.n === n), answers.at(-1));
   }
 
   const plan = fc.sample(plannedCall, { seed: SEED, numRuns: CALLS, unbiased: true });
@@ -179,9 +181,10 @@ test(`${CALLS} calls under faults: each settles, no write runs twice, unasked or
         .slice(batch * AT_ONCE, (batch + 1) * AT_ONCE)
         .map((planned, index) => start(planned, batch * AT_ONCE + index)),
     );
+    const unsettled = new Map(started.map(({ n }) => [n, plan[n]]));
     // The upset comes while the calls are under way.
     const reloaded = upset === "reload" ? reload() : undefined;
-    const calls = Promise.all(started.map((call) => settle(call, reloaded)));
+    const calls = Promise.all(started.map((call) => settle(call, reloaded).finally(() => unsettled.delete(call.n))));
     if (upset === "restart")
       await server
         .close()
@@ -190,6 +193,10 @@ test(`${CALLS} calls under faults: each settles, no write runs twice, unasked or
     if (upset === "expire") provider.access.clear();
     if (upset === "change") server.setTools(tools(batch));
     if (upset === "forget") server.sessions.clear();
+    await until(
+      () => unsettled.size === 0,
+      () => `After "${upset}", these never settled: ${JSON.stringify([...unsettled])}`,
+    );
     await Promise.all([calls, reloaded]);
     if (upset === "full") await setFull(false);
     if ((batch + 1) % (CALLS / AT_ONCE / 5) === 0) heaps.push(await heapMb(tabs[1].page));
@@ -213,6 +220,7 @@ test(`${CALLS} calls under faults: each settles, no write runs twice, unasked or
     [],
   );
 
+  await tabs[0].page.bringToFront();
   await tabs[0].tab("Activity");
   const log = await tabs[0].download("Export JSONL");
   const recorded = new Set(
@@ -223,6 +231,7 @@ test(`${CALLS} calls under faults: each settles, no write runs twice, unasked or
   );
   expect(writes.filter(({ n }) => !recorded.has(n))).toEqual([]);
 
+  await tabs[1].page.bringToFront();
   await tabs[1].button("Wire log").click();
   const shown = [log, await tabs[1].download("Export messages"), ...answers].join();
   const credential = new RegExp(`${API_KEY}|[ar]t-[\\da-f]{8}-`);

@@ -1,3 +1,4 @@
+import { nextTask } from "../../base/async.ts";
 import { maskTexts } from "../../base/mask-result.ts";
 import { BridgeError, messageOf } from "../../base/errors.ts";
 import { jsonEqual } from "../../base/json.ts";
@@ -31,6 +32,7 @@ export interface AuditOptions {
   onProblem: (message: string) => void;
 }
 
+const LARGE_REPLY_BYTES = 1_000_000;
 const TAB_ID = Math.random().toString(36).slice(2, 8);
 let lastNumber = 0;
 
@@ -88,6 +90,8 @@ export function audit({ sink, shape, onRecord, onProblem }: AuditOptions): Stage
     };
     const result = await next({ ...call, onFinalArguments, beforeLeaving: record.readOnly ? undefined : recordAhead });
     const durationMs = performance.now() - startedAt;
+    // Parsing a large reply has used up this task.
+    if (Number(record.bytes) > LARGE_REPLY_BYTES) await nextTask();
     const ended = {
       ...record,
       durationMs,
