@@ -26,7 +26,7 @@ test("a list is read however it is wrapped, saved or cut out", () => {
     `\uFEFF{ "mcpServers": { ${ENTRY}, }, }\r\n`,
     `// mine\n{ "inputs": [], "servers": { /* one */ ${ENTRY} } }`,
     `{ "editor.tabSize": 2, "mcp": { "servers": { ${ENTRY} } } }`,
-    `{ "projects": { "/work": { "mcpServers": { ${ENTRY} } } } }`,
+    `{ "projects": { "/project": { "mcpServers": { ${ENTRY} } } } }`,
     `\`\`\`json\n{\n\u00a0\u00a0"mcpServers": { ${ENTRY} }\n}\n\`\`\``,
     `"mcpServers": { ${ENTRY} },`,
     `${ENTRY}, // the last`,
