@@ -31,7 +31,7 @@ export class HandshakeError extends BridgeError {
   }
 }
 
-export function erasToTry({
+function erasToTry({
   pinnedVersion,
   remembered,
   url,
@@ -44,7 +44,7 @@ export function erasToTry({
 }
 
 /** The failure as a final verdict, or `undefined` where another era may still work. */
-export function verdictOn(era: Era, error: BridgeError): BridgeError | undefined {
+function verdictOn(era: Era, error: BridgeError): BridgeError | undefined {
   const offered = offeredVersions(error);
   if (offered && !offered.some((version) => VERSIONS.includes(version as string))) {
     const message = `The server speaks only ${offered.map(String).join(", ")}. Gangway speaks ${VERSIONS.join(", ")}.`;

@@ -16,7 +16,7 @@ export function mentionsIn(source: string): Findings["mentions"] {
 }
 
 /** Whether an error may come from a gap in the sandbox, and not from the page or the network. */
-export function maySuggestGap(error: string, { failedScripts }: Pick<Findings, "failedScripts">): boolean {
+function maySuggestGap(error: string, { failedScripts }: Pick<Findings, "failedScripts">): boolean {
   if (error.startsWith("ReferenceError")) return failedScripts.length === 0;
   return /^(?:Type|Syntax|Range|Internal)Error(?!: Failed to fetch)/.test(error);
 }

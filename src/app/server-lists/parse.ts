@@ -5,7 +5,7 @@ import { words } from "../../base/text.ts";
 
 export type Entry = [name: string, value: unknown];
 
-export const MAX_LIST_LENGTH = 20_000_000;
+const MAX_LIST_LENGTH = 20_000_000;
 export const URL_KEYS = ["url", "serverUrl", "httpUrl"];
 const LIST_KEYS = ["mcpServers", "servers", "mcp.servers"];
 /** VS Code's settings hold a list under `mcp`, and Claude Code's hold one for each project. */

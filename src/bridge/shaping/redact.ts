@@ -4,7 +4,7 @@ import { documentsIn, type Document } from "./documents.ts";
 import { replaceNamedValues } from "./named-values.ts";
 import type { Matcher } from "./rules.ts";
 
-export const REDACTED = "[redacted]";
+const REDACTED = "[redacted]";
 
 function redactPatterns(text: string, { patterns }: Matcher): string {
   const apply = (part: string): string =>

@@ -3,7 +3,7 @@ import { PassThrough } from "node:stream";
 import { deferred } from "../../../base/async.ts";
 import type { Reply } from "../reply.ts";
 
-export function jsonReply(status: number, text: string, headers: Record<string, string> = {}): Reply {
+function jsonReply(status: number, text: string, headers: Record<string, string> = {}): Reply {
   return { status, headers: { "content-type": "application/json", ...headers }, body: [text] };
 }
 
