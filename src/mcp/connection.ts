@@ -62,12 +62,19 @@ export interface SendOptions extends RequestOptions {
   beforeSend?: () => void;
 }
 
+/** Sessions that the server has said it no longer knows. One that was closed from here proves nothing. */
+const forgotten = new WeakSet<Session>();
+
+function noteIfForgotten(session: Session, error: unknown): void {
+  if (hasCode(error, "session-lost") && error.cause) forgotten.add(session);
+}
+
 function ping(session: Session): Promise<unknown> {
-  return session.request(
-    session.info.era === "stateless" ? "server/discover" : "ping",
-    {},
-    { silenceMs: CHECK_SILENCE_MS },
-  );
+  const method = session.info.era === "stateless" ? "server/discover" : "ping";
+  return session.request(method, {}, { silenceMs: CHECK_SILENCE_MS }).catch((error: unknown) => {
+    noteIfForgotten(session, error);
+    throw error;
+  });
 }
 
 export class Connection {
@@ -156,13 +163,10 @@ export class Connection {
         if (session && hasCode(error, "session-lost") && !renewed) {
           renewed = true;
           // A tool's own 404 reads the same, and then it has run. A session that is really gone refuses a ping too.
-          const isGone =
-            method !== "tools/call" ||
-            (await ping(session).then(
-              () => false,
-              (again) => hasCode(again, "session-lost"),
-            ));
-          if (!isGone) throw error.cause;
+          if (method === "tools/call" && error.cause) {
+            await ping(session).catch(() => {});
+            if (!forgotten.has(session)) throw error.cause;
+          } else noteIfForgotten(session, error);
           if (session === this.#session) void this.connect();
           continue;
         }

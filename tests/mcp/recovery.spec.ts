@@ -143,3 +143,22 @@ test("a probe that failed in passing is made again next time", async ({ app, moc
   await app.sees("mock__read");
   expect(server.sent("server/discover")).toHaveLength(2);
 });
+
+test("a tool's own 404 is not sent again where its session was replaced meanwhile", async ({ app, mock, page }) => {
+  let answer;
+  const run = (_args, { response, message }) => {
+    answer = () =>
+      sendJson(response, { id: message.id, error: { code: -32603, message: "Charged, but no receipt" } }, 404);
+    return server.calls().length === 1 ? never() : text("ran twice");
+  };
+  const server = await mock({ era: "session", tools: [tool("pay", { run })] });
+  await app.connect(server.url);
+  const reply = app.callAnd("Allow once", "mock__pay");
+  await expect.poll(() => server.calls()).toHaveLength(1);
+  await app.tab("Server");
+  await page.getByRole("combobox", { name: "Protocol version" }).selectOption("2025-06-18");
+  await expect(page.getByText("2025-06-18, over Streamable HTTP")).toBeVisible();
+  answer();
+  expect(textOf(await reply)).toContain("Charged, but");
+  expect(server.calls()).toHaveLength(1);
+});
