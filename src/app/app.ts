@@ -5,6 +5,7 @@ import type { ToolSource } from "../bridge/call.ts";
 import type { Policy, ServerPolicy } from "../bridge/policy.ts";
 import { addGangwayTools } from "../webmcp/gangway-tools.ts";
 import type { Launcher } from "./launcher.ts";
+import { STRAY_OUTPUT } from "./relay/protocol.ts";
 import { createRuntime, type Runtime, type RuntimeOptions } from "./runtime.ts";
 import { Servers } from "./servers.ts";
 import { stored, type Stored } from "./stored.ts";
@@ -34,8 +35,6 @@ export type AppOptions = Pick<RuntimeOptions, "askConsent" | "askSignIn" | "elic
 };
 
 const MOST_PROBLEMS = 4;
-/** How the launcher marks a line that a stdio server wrote to stdout by mistake. */
-const STRAY_OUTPUT = "Not a message, on stdout";
 
 export function createApp({ launcher, ...options }: AppOptions): App {
   const problems = signal<readonly string[]>([]);

@@ -7,6 +7,8 @@ export const RELAY_PATH = "/relay";
 export const RELAY_PROTOCOL = "gangway.1";
 /** A binary frame is a request's id in this many bytes, then a piece of its reply's body. */
 export const ID_BYTES = 4;
+/** Begins the log line for what a stdio server wrote to stdout by mistake. */
+export const STRAY_OUTPUT = "Not a message, on stdout";
 
 /** Methods of the launcher's own, for a stdio server's address. */
 export type StdioControl = "RESTART" | "RELEASE";

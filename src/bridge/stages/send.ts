@@ -17,12 +17,11 @@ export function send(catalogue: Catalogue): Next {
   return async (call) => {
     const { tool, args, signal, onProgress, record } = call;
     await call.beforeLeaving?.(call);
-    let hasLeft = false;
     // Consent may be minutes old by now, and a renewed session may have brought another definition.
     const beforeSend = (): void => {
       signal?.throwIfAborted();
       checkAccess(catalogue, call);
-      hasLeft = true;
+      // From here on, the record says that the call has left.
       record.networkMs ??= 0;
     };
     const onTraffic = (durationMs: number, bytes: number): void => {
@@ -39,7 +38,7 @@ export function send(catalogue: Catalogue): Next {
         }),
       );
     } catch (cause) {
-      if (!signal?.aborted || !hasLeft) throw cause;
+      if (!signal?.aborted || record.networkMs === undefined) throw cause;
       throw new BridgeError(
         "cancelled",
         "The call was cancelled after it was sent. Outcome unknown: it may have run.",

@@ -4,6 +4,7 @@ import { existsSync } from "node:fs";
 import type { Readable } from "node:stream";
 import { stripVTControlCharacters } from "node:util";
 import spawn from "cross-spawn";
+import { STRAY_OUTPUT } from "../../../app/relay/protocol.ts";
 import type { CommandEntry } from "../../../app/server-lists/read.ts";
 import { deferred } from "../../../base/async.ts";
 import { isRecord, type JsonObject } from "../../../base/json.ts";
@@ -80,7 +81,7 @@ export class Child {
       const text = line.trim();
       const message = readMessage(text);
       if (message) onMessage(message, text);
-      else if (text) note(`Not a message, on stdout: ${text}`);
+      else if (text) note(`${STRAY_OUTPUT}: ${text}`);
     };
     readLines(this.#process.stderr, note, () => {});
     readLines(this.#process.stdout, receive, () => {
