@@ -145,7 +145,7 @@ export function createRecovery(session: Session, send: Fetch, refresh: (grant: G
       recover({ ...attempt, sent: store.secrets.peek(), ...change }, await send(target, init), hops + 1);
 
     if (isRedirect(response) && hops < MAX_REDIRECTS) {
-      void response.body?.cancel();
+      response.body?.cancel().catch(() => {});
       moved.set(target, await sameServerDestination(session, moved.get(target) ?? target, response, init.signal));
       return again();
     }
@@ -153,7 +153,7 @@ export function createRecovery(session: Session, send: Fetch, refresh: (grant: G
     const challenge = await challengeIn(response);
     const lacksScope = challenge.error === "insufficient_scope";
     if (response.status === 403 && !lacksScope) return response;
-    void response.body?.cancel();
+    response.body?.cancel().catch(() => {});
 
     const now = store.secrets.peek();
     // The refusal is of credentials that have since been replaced.

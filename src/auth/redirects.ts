@@ -25,7 +25,7 @@ export async function sameServerDestination(
     // The browser hides Location, but tells where a request ended. This one carries no credential and runs nothing.
     const probe = await session.fetch(from, { method: "GET", headers: {}, signal }).catch(() => undefined);
     signal?.throwIfAborted();
-    void probe?.body?.cancel();
+    probe?.body?.cancel().catch(() => {});
     destination = probe?.url && probe.url !== from ? probe.url : null;
   }
   const url = destination === null ? undefined : parseUrl(destination, from);
