@@ -5,7 +5,7 @@ import type { ToolSource } from "../bridge/call.ts";
 import type { Policy, ServerPolicy } from "../bridge/policy.ts";
 import { addGangwayTools } from "../webmcp/gangway-tools.ts";
 import type { Launcher } from "./launcher.ts";
-import { STRAY_OUTPUT } from "./relay/protocol.ts";
+import { STRAY_OUTPUT } from "../relay/protocol.ts";
 import { createRuntime, type Runtime, type RuntimeOptions } from "./runtime.ts";
 import { Servers } from "./servers.ts";
 import { stored, type Stored } from "./stored.ts";

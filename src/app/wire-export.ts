@@ -1,8 +1,8 @@
 // A wire log row as it may be shown, copied or exported: with no secret in it.
-import { maskEchoes } from "../base/mask-result.ts";
+import { maskEchoes } from "../secrets/mask.ts";
 import type { RemoteServer } from "../bridge/remote-server.ts";
 import { stringifyJson, type JsonObject } from "../base/json.ts";
-import { maskSecrets, maskAddress } from "../base/secrets.ts";
+import { maskSecrets, maskAddress } from "../secrets/names.ts";
 import { shellQuote } from "../base/text.ts";
 import type { Message } from "../mcp/jsonrpc.ts";
 import { maskResponseHeaders } from "../mcp/wire.ts";

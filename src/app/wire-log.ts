@@ -1,5 +1,5 @@
 // This tab's recent messages, server log lines and stderr, in memory and within bounds.
-import { maskSecrets } from "../base/secrets.ts";
+import { maskSecrets } from "../secrets/names.ts";
 import { signal } from "@preact/signals-core";
 import { jsonEqual, jsonSize } from "../base/json.ts";
 import type { RemoteServer } from "../bridge/remote-server.ts";

@@ -1,7 +1,7 @@
 // From credentials as people paste them to headers, and which of their values are secret.
 import { BridgeError } from "../base/errors.ts";
 import { toBase64 } from "../base/text.ts";
-import type { Secrets } from "./store.ts";
+import type { HeldCredentials } from "./store.ts";
 import type { Credentials } from "./types.ts";
 
 /** Without the white space, invisible marks and quotes that come along with a copied value. */
@@ -41,7 +41,7 @@ const SELECTOR =
 const MIN_SECRET_LENGTH = 6;
 
 /** Every secret, in the spellings in which a server may echo it. */
-export function secretsIn({ credentials = {}, grant, clientSecret, client }: Secrets): string[] {
+export function secretsIn({ credentials = {}, grant, clientSecret, client }: HeldCredentials): string[] {
   const sent = Object.entries(headersFor(credentials)).filter(([name]) => !SELECTOR.test(name));
   return [
     ...sent.map(([, value]) => value.replace(/^\w+ /, "")),

@@ -5,39 +5,39 @@ import { createRefresh } from "./oauth/refresh.ts";
 import { createSignIn, type SignIn } from "./oauth/sign-in.ts";
 import { revoke } from "./oauth/tokens.ts";
 import { createRecovery, type Recovery } from "./recovery.ts";
-import type { Grant, Session } from "./types.ts";
+import type { Tokens, AuthContext } from "./types.ts";
 
 export interface Flows extends SignIn, Recovery {
-  refresh(grant: Grant): Promise<boolean>;
-  revoke(grant: Grant): Promise<void>;
+  refresh(grant: Tokens): Promise<boolean>;
+  revoke(grant: Tokens): Promise<void>;
   offersSignIn(): Promise<boolean>;
 }
 
 /** A token this young is not what a failed request tripped over, so another would not help. */
 const YOUNG_MS = 60_000;
 
-export function createFlows(session: Session, send: Fetch): Flows {
-  const refresh = createRefresh(session);
+export function createFlows(context: AuthContext, send: Fetch): Flows {
+  const refresh = createRefresh(context);
 
   async function offersSignIn(): Promise<boolean> {
-    const { grant, id } = session.store.secrets.peek();
+    const { grant, id } = context.store.secrets.peek();
     // Typed credentials more likely tripped over a header that CORS does not allow.
     if (id && !grant) return false;
     if (grant && Date.now() - grant.signedInAt < YOUNG_MS) return false;
     if (grant?.refreshToken && Number(grant.expiresAt) > Date.now()) return false;
-    const found = await findResourceMetadata(session, session.signal).catch(() => undefined);
-    if (found && session.activity.peek()?.status !== "signing-in") {
+    const found = await findResourceMetadata(context, context.signal).catch(() => undefined);
+    if (found && context.activity.peek()?.status !== "signing-in") {
       const message = "The browser could not read the server's reply, but the server says that it takes a sign-in.";
-      session.activity.value = { status: "needs-sign-in", message };
+      context.activity.value = { status: "needs-sign-in", message };
     }
     return found !== undefined;
   }
 
   return {
-    ...createSignIn(session),
-    ...createRecovery(session, send, refresh),
+    ...createSignIn(context),
+    ...createRecovery(context, send, refresh),
     refresh,
-    revoke: (grant) => revoke(session, grant),
+    revoke: (grant) => revoke(context, grant),
     offersSignIn,
   };
 }

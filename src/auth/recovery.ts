@@ -8,14 +8,14 @@ import { covers, readChallenge, scopesOf } from "./challenge.ts";
 import { findResourceMetadata, sameIssuer, stringsIn } from "./oauth/discovery.ts";
 import { record } from "./oauth/trace.ts";
 import { isRedirect, movedAway, sameServerDestination } from "./redirects.ts";
-import type { Secrets } from "./store.ts";
-import type { AuthState, Grant, Session } from "./types.ts";
+import type { HeldCredentials } from "./store.ts";
+import type { AuthState, Tokens, AuthContext } from "./types.ts";
 
 interface Attempt {
   target: string;
   init: RequestInit;
   /** What was held when the request went out. */
-  sent: Secrets;
+  sent: HeldCredentials;
   /** Set where this request has had its one refresh. */
   renewal?: Promise<boolean>;
 }
@@ -50,7 +50,7 @@ async function challengeIn(response: Response): Promise<Record<string, string>> 
   return Object.fromEntries(fields.filter(([, value]) => typeof value === "string"));
 }
 
-function judgeMissingScope(grant: Grant | undefined, scope: string | undefined, refusals: number): Verdict {
+function judgeMissingScope(grant: Tokens | undefined, scope: string | undefined, refusals: number): Verdict {
   const needed = scope ? `the scope "${clip(scope, 200)}"` : "a permission that it does not name";
   const askedBefore = scope ? covers(grant?.requestedScope ?? "", scope) : refusals > 1;
   if (!grant || (!askedBefore && refusals <= MAX_STEP_UPS)) {
@@ -68,19 +68,19 @@ function judgeMissingScope(grant: Grant | undefined, scope: string | undefined, 
 
 /** Whether another sign-in would only give the same token again. */
 async function isAsGoodAsItGets(
-  session: Session,
-  { signedInAt, expiresAt = Infinity, provider }: Grant,
+  context: AuthContext,
+  { signedInAt, expiresAt = Infinity, provider }: Tokens,
 ): Promise<boolean> {
   if (Date.now() - signedInAt > FRESH_MS || expiresAt <= Date.now()) return false;
-  if (session.store.preferences.peek().settings?.issuer) return true;
+  if (context.store.preferences.peek().settings?.issuer) return true;
   // The server may have moved to another provider.
-  const named = stringsIn((await findResourceMetadata(session, session.signal))?.authorization_servers);
+  const named = stringsIn((await findResourceMetadata(context, context.signal))?.authorization_servers);
   return named.length === 0 || named.some((issuer) => sameIssuer(issuer, provider.issuer));
 }
 
-async function judgeUnauthorized(session: Session, neverWorked: boolean, said: string): Promise<Verdict> {
-  const { grant, id } = session.store.secrets.peek();
-  if (grant && neverWorked && (await isAsGoodAsItGets(session, grant))) {
+async function judgeUnauthorized(context: AuthContext, neverWorked: boolean, said: string): Promise<Verdict> {
+  const { grant, id } = context.store.secrets.peek();
+  if (grant && neverWorked && (await isAsGoodAsItGets(context, grant))) {
     return {
       status: "failed",
       message: `The server refused a token that was just issued${said}, so signing in again will not help. The provider may ignore "resource": set an audience in the OAuth settings.`,
@@ -92,8 +92,12 @@ async function judgeUnauthorized(session: Session, neverWorked: boolean, said: s
   return { status: "needs-sign-in", message: id ? `${refused}${said}.` : "This server asks you to sign in." };
 }
 
-export function createRecovery(session: Session, send: Fetch, refresh: (grant: Grant) => Promise<boolean>): Recovery {
-  const { store, activity } = session;
+export function createRecovery(
+  context: AuthContext,
+  send: Fetch,
+  refresh: (grant: Tokens) => Promise<boolean>,
+): Recovery {
+  const { store, activity } = context;
   const moved = new Map<string, string>();
   /** For each operation, the identities under which it was refused since it last worked. */
   const refusals = new Map<string, Set<string | undefined>>();
@@ -109,22 +113,22 @@ export function createRecovery(session: Session, send: Fetch, refresh: (grant: G
     const operation = operationOf(init);
     const identities = (refusals.get(operation) ?? new Set()).add(sent.id);
     refusals.set(operation, identities);
-    const said = challenge.error_description ? ` (${clip(session.scrub(challenge.error_description), 200)})` : "";
+    const said = challenge.error_description ? ` (${clip(context.scrub(challenge.error_description), 200)})` : "";
     const elsewhere = response.redirected && new URL(response.url).origin !== new URL(target).origin;
     // Calls that wait on one sign-in may each need a scope of their own.
-    const waiting = refusedUnder === sent.id ? session.challenge?.scope : undefined;
+    const waiting = refusedUnder === sent.id ? context.challenge?.scope : undefined;
     refusedUnder = sent.id;
-    if (!elsewhere) session.challenge = { ...challenge, scope: scopesOf(waiting, challenge.scope).join(" ") };
+    if (!elsewhere) context.challenge = { ...challenge, scope: scopesOf(waiting, challenge.scope).join(" ") };
 
     let verdict: Verdict;
     if (elsewhere) verdict = { status: "failed", message: movedAway(response.url) };
     else if (challenge.error === "insufficient_scope") {
       const signedIn = [...identities].filter(Boolean).length;
       verdict = judgeMissingScope(sent.grant, challenge.scope, signedIn);
-    } else verdict = await judgeUnauthorized(session, identities.size > 1 || session.accepted !== sent.id, said);
+    } else verdict = await judgeUnauthorized(context, identities.size > 1 || context.accepted !== sent.id, said);
 
     const header = response.headers.get("www-authenticate");
-    record(session, {
+    record(context, {
       title: "Challenge",
       outcome: verdict.status === "failed" ? "failed" : "ok",
       note: header === null ? `${verdict.message} No WWW-Authenticate header could be read.` : verdict.message,
@@ -133,7 +137,7 @@ export function createRecovery(session: Session, send: Fetch, refresh: (grant: G
     });
     lastRefused = operation;
     // Some servers refuse the optional stream to everyone, which says nothing about the sign-in.
-    const isAside = init.method !== "POST" && session.accepted === (sent.id ?? "");
+    const isAside = init.method !== "POST" && context.accepted === (sent.id ?? "");
     if (!isAside && activity.peek()?.status !== "signing-in" && store.secrets.peek().id === sent.id)
       activity.value = verdict;
     throw new BridgeError(verdict.status === "failed" ? "sign-in-failed" : "needs-sign-in", verdict.message);
@@ -146,7 +150,7 @@ export function createRecovery(session: Session, send: Fetch, refresh: (grant: G
 
     if (isRedirect(response) && hops < MAX_REDIRECTS) {
       response.body?.cancel().catch(() => {});
-      moved.set(target, await sameServerDestination(session, moved.get(target) ?? target, response, init.signal));
+      moved.set(target, await sameServerDestination(context, moved.get(target) ?? target, response, init.signal));
       return again();
     }
     if (response.status !== 401 && response.status !== 403) return response;

@@ -1,8 +1,8 @@
 // Following a redirect by hand, so that headers that the browser would carry anywhere stay with their server.
 import { BridgeError } from "../base/errors.ts";
-import { maskUrl } from "../base/secrets.ts";
+import { maskUrl } from "../secrets/names.ts";
 import { parseUrl } from "../base/url.ts";
-import type { Session } from "./types.ts";
+import type { AuthContext } from "./types.ts";
 
 export function isRedirect(response: Response): boolean {
   return response.type === "opaqueredirect" || [301, 302, 307, 308].includes(response.status);
@@ -15,7 +15,7 @@ export function movedAway(destination: string | undefined): string {
 
 /** Where a redirect leads, if that is on the server's own origin. */
 export async function sameServerDestination(
-  session: Session,
+  context: AuthContext,
   from: string,
   response: Response,
   signal: RequestInit["signal"],
@@ -23,12 +23,12 @@ export async function sameServerDestination(
   let destination = response.headers.get("location");
   if (destination === null) {
     // The browser hides Location, but tells where a request ended. This one carries no credential and runs nothing.
-    const probe = await session.fetch(from, { method: "GET", headers: {}, signal }).catch(() => undefined);
+    const probe = await context.fetch(from, { method: "GET", headers: {}, signal }).catch(() => undefined);
     signal?.throwIfAborted();
     probe?.body?.cancel().catch(() => {});
     destination = probe?.url && probe.url !== from ? probe.url : null;
   }
   const url = destination === null ? undefined : parseUrl(destination, from);
-  if (url?.origin !== new URL(session.url).origin) throw new BridgeError("bad-url", movedAway(url?.href));
+  if (url?.origin !== new URL(context.url).origin) throw new BridgeError("bad-url", movedAway(url?.href));
   return url.href;
 }

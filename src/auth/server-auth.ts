@@ -2,11 +2,11 @@
 import { computed, effect, signal } from "@preact/signals-core";
 import { abortable, onAbort } from "../base/async.ts";
 import type { Fetch } from "../base/protocol.ts";
-import { MASK } from "../base/secrets.ts";
+import { MASK } from "../secrets/names.ts";
 import { headersFor, secretsIn } from "./credentials.ts";
 import type { Flows } from "./flows.ts";
 import { newIdentity, openStore, PENDING_KEY, read } from "./store.ts";
-import type { AuthState, ServerAuth, ServerAuthOptions, Session } from "./types.ts";
+import type { AuthState, ServerAuth, ServerAuthOptions, AuthContext } from "./types.ts";
 
 export type { AuthState, Credentials, OAuthSettings, ServerAuth, ServerAuthOptions } from "./types.ts";
 
@@ -38,7 +38,7 @@ export function createServerAuth(options: ServerAuthOptions): ServerAuth {
   ];
   onAbort(options.signal, () => watchers.forEach((stop) => stop()));
 
-  const session: Session = {
+  const context: AuthContext = {
     ...options,
     redirectUri: options.redirectUri ?? new URL("callback.html", location.href).href,
     store,
@@ -50,7 +50,7 @@ export function createServerAuth(options: ServerAuthOptions): ServerAuth {
   let flows: Flows | undefined;
   const load = async (): Promise<Flows> => {
     const { createFlows } = await import("./flows.ts");
-    return (flows ??= createFlows(session, send));
+    return (flows ??= createFlows(context, send));
   };
   let returning: Promise<unknown> | undefined;
   if (read<{ url: string }>("sessionStorage", PENDING_KEY)?.url === url) {
@@ -84,7 +84,7 @@ export function createServerAuth(options: ServerAuthOptions): ServerAuth {
       response = await (await load()).recover({ target, init, sent, renewal }, response);
     }
     if (response.ok) {
-      session.accepted = identity.peek();
+      context.accepted = identity.peek();
       flows?.succeeded(init);
     }
     return response;
@@ -92,13 +92,13 @@ export function createServerAuth(options: ServerAuthOptions): ServerAuth {
 
   return {
     url,
-    redirectUri: session.redirectUri,
+    redirectUri: context.redirectUri,
     fetch,
     identity,
     credentials,
     headers,
-    trace: session.trace,
-    scrub: session.scrub,
+    trace: context.trace,
+    scrub: context.scrub,
     remember: computed(() => !!secrets.value.remember),
     settings: computed(() => ({ ...preferences.value.settings, clientSecret: secrets.value.clientSecret })),
     state: computed((): AuthState => {

@@ -1,15 +1,15 @@
 // What is kept for one server. Secrets stay with the tab unless the person asks to have them remembered.
 import { signal, type ReadonlySignal } from "@preact/signals-core";
 import { onAbort } from "../base/async.ts";
-import type { Credentials, Grant, OAuthClient, OAuthSettings } from "./types.ts";
+import type { Credentials, Tokens, OAuthClient, OAuthSettings } from "./types.ts";
 
 const FORMAT = 1;
 
-export interface Secrets {
+export interface HeldCredentials {
   id?: string;
   remember?: boolean;
   credentials?: Credentials;
-  grant?: Grant;
+  grant?: Tokens;
   clientSecret?: string;
   /** A registered client that has a secret. */
   client?: OAuthClient;
@@ -24,9 +24,9 @@ export interface Preferences {
 }
 
 export interface Store {
-  secrets: ReadonlySignal<Secrets>;
+  secrets: ReadonlySignal<HeldCredentials>;
   preferences: ReadonlySignal<Preferences>;
-  setSecrets(change: Secrets): void;
+  setSecrets(change: HeldCredentials): void;
   setPreferences(change: Preferences): void;
   /** Keeps a registered client where its secret, if it has one, belongs. With none, forgets it. */
   setClient(client?: OAuthClient): void;
@@ -68,18 +68,20 @@ export function write(area: Area, key: string, value?: object): void {
 export function openStore(url: string, lifetime: AbortSignal, inMemory = false): Store {
   const key = `gangway.auth ${url}`;
   const preferencesKey = `gangway.oauth ${url}`;
-  const secrets = signal<Secrets>(inMemory ? {} : (read("sessionStorage", key) ?? read("localStorage", key) ?? {}));
+  const secrets = signal<HeldCredentials>(
+    inMemory ? {} : (read("sessionStorage", key) ?? read("localStorage", key) ?? {}),
+  );
   const preferences = signal(read<Preferences>("localStorage", preferencesKey) ?? {});
   const tabs = new BroadcastChannel(key);
   // The channel outlives `lifetime` for sending: a refresh under way must still reach the other tabs.
   onAbort(lifetime, () => (tabs.onmessage = null));
 
-  function hold(next: Secrets): void {
+  function hold(next: HeldCredentials): void {
     write("sessionStorage", key, !next.remember && (next.id || next.clientSecret || next.client) ? next : undefined);
     secrets.value = next;
   }
 
-  function replace(next: Secrets): void {
+  function replace(next: HeldCredentials): void {
     if (inMemory) {
       secrets.value = next;
       return;
@@ -95,7 +97,9 @@ export function openStore(url: string, lifetime: AbortSignal, inMemory = false):
     tabs.postMessage({ preferred: (preferences.value = next ?? {}) });
   }
 
-  tabs.onmessage = ({ data }: MessageEvent<{ before: Secrets; next: Secrets; preferred?: Preferences }>) => {
+  tabs.onmessage = ({
+    data,
+  }: MessageEvent<{ before: HeldCredentials; next: HeldCredentials; preferred?: Preferences }>) => {
     const mine = secrets.peek();
     if (data.preferred) preferences.value = data.preferred;
     else if (inMemory) return;

@@ -126,7 +126,7 @@ export interface Terms {
   requestedScope: string;
 }
 
-export interface Grant extends Terms {
+export interface Tokens extends Terms {
   accessToken: string;
   refreshToken?: string;
   scope: string;
@@ -138,7 +138,7 @@ export interface Grant extends Terms {
 }
 
 /** What the parts of one server's sign-in share. */
-export interface Session extends ServerAuthOptions {
+export interface AuthContext extends ServerAuthOptions {
   redirectUri: string;
   store: Store;
   /** Set while the state is more than what is stored. */

@@ -3,7 +3,7 @@ import { BridgeError, messageOf } from "./errors.ts";
 
 const START_DEADLINE_MS = 15_000;
 
-type Reply<R> = "ready" | { value: R } | { error: string };
+type WorkerReply<R> = "ready" | { value: R } | { error: string };
 
 interface Waiting<J, R> {
   job: (worker: Worker) => J;
@@ -48,7 +48,7 @@ export function workerQueue<J, R>(startWorker: () => Worker, deadlineMs: number,
     signal.throwIfAborted();
     const started = startWorker();
     started.onerror = (event): void => restart(Infinity, unavailable(event));
-    started.onmessage = ({ data }: MessageEvent<Reply<R>>): void => {
+    started.onmessage = ({ data }: MessageEvent<WorkerReply<R>>): void => {
       if (data === "ready") ready = true;
       else if ("value" in data) queue.shift()?.resolve(data.value);
       else queue.shift()?.reject(new BridgeError("internal", data.error));
@@ -75,10 +75,10 @@ export function workerQueue<J, R>(startWorker: () => Worker, deadlineMs: number,
 export function serveJobs<J, R>(work: (job: J) => R): void {
   onmessage = ({ data }: MessageEvent<J>): void => {
     try {
-      postMessage({ value: work(data) } satisfies Reply<R>);
+      postMessage({ value: work(data) } satisfies WorkerReply<R>);
     } catch (error) {
-      postMessage({ error: messageOf(error) } satisfies Reply<R>);
+      postMessage({ error: messageOf(error) } satisfies WorkerReply<R>);
     }
   };
-  postMessage("ready" satisfies Reply<R>);
+  postMessage("ready" satisfies WorkerReply<R>);
 }

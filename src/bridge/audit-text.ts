@@ -1,6 +1,6 @@
 // A call's arguments and result as an audit record keeps them: masked, and cut to size.
 import { jsonSize, stringifyJson } from "../base/json.ts";
-import { maskResult } from "../base/mask-result.ts";
+import { maskResult } from "../secrets/mask.ts";
 import type { CallToolResult } from "../base/protocol.ts";
 import { clip } from "../base/text.ts";
 

@@ -28,7 +28,7 @@ import { ResultCache } from "./stages/cache.ts";
 import { consent, type ConsentOptions } from "./stages/consent.ts";
 import { enrich } from "./stages/enrich.ts";
 import { RateLimiter } from "./stages/rate-limit.ts";
-import { redact, type Shape } from "./stages/redact.ts";
+import { redact, type ShapeResult } from "./stages/redact.ts";
 import { send } from "./stages/send.ts";
 import { validate } from "./stages/validate.ts";
 
@@ -40,7 +40,7 @@ export interface BridgeParts extends ServerHost {
   /** Aborting it closes the bridge. */
   signal: AbortSignal;
   validator: Validator;
-  shape: Shape;
+  shape: ShapeResult;
   grantStorage: GrantStorage;
   auditSink: AuditSink;
   askConsent: ConsentOptions["ask"];

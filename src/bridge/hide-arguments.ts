@@ -1,5 +1,5 @@
 // A definition without the arguments that the page fills in.
-import { resolveRef } from "../base/json-schema.ts";
+import { resolveRef } from "../schema/read.ts";
 import { isRecord, stringifyJson, type JsonObject } from "../base/json.ts";
 import type { Tool } from "../base/protocol.ts";
 import { argumentPath } from "./policy.ts";

@@ -1,5 +1,5 @@
 // What the person, or the embedding site, has decided for a server and its tools.
-import { alternatives, childSchemas } from "../base/json-schema.ts";
+import { alternatives, childSchemas } from "../schema/read.ts";
 import { valueAt, type JsonObject } from "../base/json.ts";
 import type { Tool } from "../base/protocol.ts";
 

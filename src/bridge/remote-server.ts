@@ -3,7 +3,7 @@ import { batch, signal, untracked, type ReadonlySignal, type Signal } from "@pre
 import { BridgeError, hasCode } from "../base/errors.ts";
 import { mapStrings, type JsonObject } from "../base/json.ts";
 import type { CallToolResult, Elicitation, ElicitationAnswer, Fetch, Tool } from "../base/protocol.ts";
-import { MASK, secretsInUrl } from "../base/secrets.ts";
+import { MASK, secretsInUrl } from "../secrets/names.ts";
 import { createServerAuth, type ServerAuth } from "../auth/server-auth.ts";
 import { Connection, type SendOptions, type SessionHooks } from "../mcp/connection.ts";
 import { browserProbes, diagnose } from "../mcp/diagnose.ts";

@@ -3,7 +3,7 @@ import { abortable } from "../base/async.ts";
 import { BridgeError, messageOf, type ErrorCode } from "../base/errors.ts";
 import { canonicalJson, isRecord, tryParseJson, type JsonObject } from "../base/json.ts";
 import type { CallToolResult } from "../base/protocol.ts";
-import { maskSecrets } from "../base/secrets.ts";
+import { maskSecrets } from "../secrets/names.ts";
 import { errorResult, isReadOnly } from "../bridge/call.ts";
 import { searchTools } from "../bridge/tool-search.ts";
 import type { Action, ChatModel } from "./model.ts";

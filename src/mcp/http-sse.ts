@@ -2,7 +2,7 @@
 import { abortable, deferred } from "../base/async.ts";
 import { BridgeError } from "../base/errors.ts";
 import { stringifyJson } from "../base/json.ts";
-import { maskUrl } from "../base/secrets.ts";
+import { maskUrl } from "../secrets/names.ts";
 import { parseUrl } from "../base/url.ts";
 import { isEventStream, readEvents } from "./body.ts";
 import type { Message } from "./jsonrpc.ts";

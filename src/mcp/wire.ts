@@ -1,6 +1,6 @@
 // A record of each message as it went over the wire, for the wire log.
 import type { Fetch } from "../base/protocol.ts";
-import { looksSecret, MASK, maskAddress } from "../base/secrets.ts";
+import { looksSecret, MASK, maskAddress } from "../secrets/names.ts";
 import type { HeaderMap } from "./headers.ts";
 import type { Message } from "./jsonrpc.ts";
 

@@ -1,5 +1,5 @@
 // Compiles the schemas that servers really send. ajv needs `eval`, so in a browser this runs in the worker.
-import { pointerKeys } from "../base/json-schema.ts";
+import { pointerKeys } from "./read.ts";
 import { Ajv, type ErrorObject, type Options } from "ajv";
 import { Ajv2019 } from "ajv/dist/2019.js";
 import { Ajv2020 } from "ajv/dist/2020.js";

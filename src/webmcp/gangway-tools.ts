@@ -3,7 +3,7 @@ import { effect } from "@preact/signals-core";
 import { BridgeError, toBridgeError } from "../base/errors.ts";
 import { stringifyJson, type JsonObject } from "../base/json.ts";
 import type { CallToolResult } from "../base/protocol.ts";
-import { maskAddress } from "../base/secrets.ts";
+import { maskAddress } from "../secrets/names.ts";
 import { OWN_ALIAS, type Bridge } from "../bridge/bridge.ts";
 import { textResult } from "../bridge/call.ts";
 import { LocalTools, type LocalTool } from "../bridge/local-tools.ts";

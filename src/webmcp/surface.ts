@@ -1,7 +1,7 @@
 // The tools exactly as agents see them.
 import { computed, type ReadonlySignal } from "@preact/signals-core";
-import { stringifyWith, type JsonObject } from "../base/json.ts";
-import type { CallToolResult, Tool } from "../base/protocol.ts";
+import type { JsonObject } from "../base/json.ts";
+import type { CallToolResult } from "../base/protocol.ts";
 import type { Bridge } from "../bridge/bridge.ts";
 import { isReadOnly, type BridgeTool } from "../bridge/call.ts";
 
@@ -13,15 +13,6 @@ export interface AgentTool {
   annotations: { readOnlyHint: boolean; consequentialHint: boolean; untrustedContentHint: boolean };
   /** Never throws. */
   call: (args: JsonObject, signal?: AbortSignal) => Promise<CallToolResult>;
-}
-
-/** About four characters make a token. */
-export function estimateTokens({
-  name,
-  description,
-  inputSchema,
-}: Pick<Tool, "name" | "description" | "inputSchema">): number {
-  return Math.ceil(stringifyWith({ name, description, inputSchema }, Number).length / 4);
 }
 
 const agentTools = new WeakMap<BridgeTool, AgentTool>();

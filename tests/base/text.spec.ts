@@ -2,7 +2,7 @@ import { execFileSync } from "node:child_process";
 import { expect, test } from "@playwright/test";
 import fc from "fast-check";
 import { aliasForUrl, qualifiedName, toAlias } from "../../src/base/names.ts";
-import { looksSecret, maskUrl } from "../../src/base/secrets.ts";
+import { looksSecret, maskUrl } from "../../src/secrets/names.ts";
 import { shellQuote } from "../../src/base/text.ts";
 import { openableUrl, readTypedUrl } from "../../src/base/url.ts";
 

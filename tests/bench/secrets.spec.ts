@@ -1,6 +1,6 @@
 import { expect, test } from "@playwright/test";
 import fc from "fast-check";
-import { maskResult } from "../../src/base/mask-result.ts";
+import { maskResult } from "../../src/secrets/mask.ts";
 import { joinSecrets, splitSecrets } from "../../src/ui/bench/kept-secrets.ts";
 import { text } from "../support/mock-server.ts";
 

@@ -2,8 +2,8 @@ import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "@playwright/test";
 import fc from "fast-check";
-import { readServerList } from "../../src/app/server-lists/read.ts";
-import { LIST_FORMATS, writeServerList } from "../../src/app/server-lists/write.ts";
+import { readServerList } from "../../src/server-lists/read.ts";
+import { LIST_FORMATS, writeServerList } from "../../src/server-lists/write.ts";
 import { readConfig } from "../../src/cli/launcher/config.ts";
 
 const SEEDED = { seed: 3, numRuns: 300 };

@@ -1,7 +1,7 @@
 // Conversations in IndexedDB. Each turn is a record that only one tab ever writes, so two tabs cannot undo each other.
 import type { DBSchema } from "idb";
 import type { JsonObject } from "../../base/json.ts";
-import { maskSecrets } from "../../base/secrets.ts";
+import { maskSecrets } from "../../secrets/names.ts";
 import { clip } from "../../base/text.ts";
 import type { Turn } from "../../chat/turn.ts";
 import { database } from "../database.ts";

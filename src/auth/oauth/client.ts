@@ -2,10 +2,10 @@
 // https://modelcontextprotocol.io/specification/2026-07-28/basic/authorization/client-registration
 import { processDynamicClientRegistrationResponse, type AuthorizationServer } from "oauth4webapi";
 import { covers } from "../challenge.ts";
-import type { OAuthClient, Session } from "../types.ts";
+import type { OAuthClient, AuthContext } from "../types.ts";
 import { describeClient } from "./client-description.ts";
 import { stringsIn, type Discovered } from "./discovery.ts";
-import { conforming, refusalIn, request, type Reply } from "./request.ts";
+import { conforming, refusalIn, request, type ProviderReply } from "./request.ts";
 import { record, SignInError } from "./trace.ts";
 
 const SECRET_METHODS = ["client_secret_basic", "client_secret_post"];
@@ -15,7 +15,7 @@ function firstSupported(provider: AuthorizationServer, methods: string[]): strin
   return methods.find((method) => supported.includes(method)) ?? methods[0]!;
 }
 
-function typedClient({ store }: Session, provider: AuthorizationServer, id: string): OAuthClient {
+function typedClient({ store }: AuthContext, provider: AuthorizationServer, id: string): OAuthClient {
   const { issuer } = provider;
   const { clientIssuer = issuer } = store.preferences.peek();
   if (clientIssuer !== issuer) {
@@ -35,7 +35,7 @@ function typedClient({ store }: Session, provider: AuthorizationServer, id: stri
   return { issuer, id, secret, method: secret ? firstSupported(provider, SECRET_METHODS) : "none" };
 }
 
-function keptClient({ store, redirectUri }: Session, issuer: string, scope: string): OAuthClient | undefined {
+function keptClient({ store, redirectUri }: AuthContext, issuer: string, scope: string): OAuthClient | undefined {
   const client = store.secrets.peek().client ?? store.preferences.peek().client;
   const terms = client?.issuer === issuer ? client.registered : undefined;
   const usable = terms?.redirectUri === redirectUri && (terms.expiresAt ?? Infinity) > Date.now();
@@ -44,15 +44,15 @@ function keptClient({ store, redirectUri }: Session, issuer: string, scope: stri
 }
 
 async function register(
-  session: Session,
+  context: AuthContext,
   provider: AuthorizationServer,
   wanted: string,
   signal: AbortSignal,
 ): Promise<OAuthClient> {
-  const { redirectUri } = session;
+  const { redirectUri } = context;
   const asked = firstSupported(provider, ["none", ...SECRET_METHODS]);
-  const post = (scope: string): Promise<Reply> =>
-    request(session, {
+  const post = (scope: string): Promise<ProviderReply> =>
+    request(context, {
       title: "Registration",
       url: provider.registration_endpoint!,
       method: "POST",
@@ -90,30 +90,30 @@ async function register(
 }
 
 export async function chooseClient(
-  session: Session,
+  context: AuthContext,
   { provider, guessed }: Discovered,
   scope: string,
   signal: AbortSignal,
 ): Promise<OAuthClient> {
   const { issuer } = provider;
   const known = (client: OAuthClient, source: string): OAuthClient => {
-    record(session, { title: "Client", outcome: "ok", note: `Uses ${source}: ${client.id}` });
+    record(context, { title: "Client", outcome: "ok", note: `Uses ${source}: ${client.id}` });
     return client;
   };
-  const typed = session.store.preferences.peek().settings?.clientId;
-  if (typed) return known(typedClient(session, provider, typed), "the client ID from the settings");
-  if (session.clientMetadataUrl && provider.client_id_metadata_document_supported === true) {
-    return known({ issuer, id: session.clientMetadataUrl, method: "none" }, "the client ID metadata document");
+  const typed = context.store.preferences.peek().settings?.clientId;
+  if (typed) return known(typedClient(context, provider, typed), "the client ID from the settings");
+  if (context.clientMetadataUrl && provider.client_id_metadata_document_supported === true) {
+    return known({ issuer, id: context.clientMetadataUrl, method: "none" }, "the client ID metadata document");
   }
-  const kept = keptClient(session, issuer, scope);
+  const kept = keptClient(context, issuer, scope);
   if (kept) return known(kept, "the client that was registered earlier");
   if (!provider.registration_endpoint) {
     throw new SignInError(
       "This provider does not register clients by itself. Register one with it, with the redirect URI below, and enter its ID in the OAuth settings. Or paste a token.",
-      { facts: [["Redirect URI", session.redirectUri]], see: "settings" },
+      { facts: [["Redirect URI", context.redirectUri]], see: "settings" },
     );
   }
-  return register(session, provider, scope, signal).catch((cause: unknown) => {
+  return register(context, provider, scope, signal).catch((cause: unknown) => {
     if (!guessed || signal.aborted) throw cause;
     const message = "No OAuth sign-in was found for this server. It probably takes a token or an API key: enter that.";
     throw new SignInError(message, { see: "credentials" }, { cause });

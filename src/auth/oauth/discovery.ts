@@ -3,10 +3,10 @@
 import type { AuthorizationServer } from "oauth4webapi";
 import { messageOf } from "../../base/errors.ts";
 import type { JsonObject } from "../../base/json.ts";
-import { maskUrl } from "../../base/secrets.ts";
+import { maskUrl } from "../../secrets/names.ts";
 import { clip } from "../../base/text.ts";
 import { isLocalHost, openableUrl, parseUrl } from "../../base/url.ts";
-import type { OAuthSettings, Session } from "../types.ts";
+import type { OAuthSettings, AuthContext } from "../types.ts";
 import { request } from "./request.ts";
 import { atLatestStep, mark, record, SignInError } from "./trace.ts";
 
@@ -54,12 +54,12 @@ export function sameIssuer(one: string, other: string): boolean {
   return parseUrl(one)?.href === parseUrl(other)?.href;
 }
 
-const settingsOf = (session: Session): OAuthSettings => session.store.preferences.peek().settings ?? {};
+const settingsOf = (context: AuthContext): OAuthSettings => context.store.preferences.peek().settings ?? {};
 
 /** Refuses a URL from a server that could run script, travel in the clear, or lead from the web to this network. */
-function checkUrl(session: Session, name: string, value: unknown): URL {
+function checkUrl(context: AuthContext, name: string, value: unknown): URL {
   const url = typeof value === "string" ? openableUrl(value) : undefined;
-  const chosen = [session.url, settingsOf(session).issuer].flatMap((text) => parseUrl(text ?? "") ?? []);
+  const chosen = [context.url, settingsOf(context).issuer].flatMap((text) => parseUrl(text ?? "") ?? []);
   if (url && (!isLocalHost(url.hostname) || chosen.some(({ hostname }) => isLocalHost(hostname)))) return url;
   const fault = url ? "is a local address, but the server is not local" : "must be https, or http on localhost";
   throw new SignInError(`The ${name} ${fault}.`, { facts: [[name, clip(JSON.stringify(value) ?? "missing", 300)]] });
@@ -67,29 +67,29 @@ function checkUrl(session: Session, name: string, value: unknown): URL {
 
 /** A failure to read, an error status and a page that is not the document are all a miss. */
 async function fetchDocument(
-  session: Session,
+  context: AuthContext,
   outgoing: { title: string; url: string; signal: AbortSignal },
   key: string,
 ): Promise<JsonObject | undefined> {
-  const reply = await request(session, outgoing).catch(() => outgoing.signal.throwIfAborted());
+  const reply = await request(context, outgoing).catch(() => outgoing.signal.throwIfAborted());
   if (!reply?.ok) return undefined;
   if (reply.fields?.[key]) return reply.fields;
-  mark(session, "miss", `The reply is not JSON that holds "${key}".`);
+  mark(context, "miss", `The reply is not JSON that holds "${key}".`);
   return undefined;
 }
 
-export async function findResourceMetadata(session: Session, signal: AbortSignal): Promise<JsonObject | undefined> {
-  const server = new URL(session.url);
-  for (const url of resourceMetadataUrls(server, session.challenge?.resource_metadata)) {
+export async function findResourceMetadata(context: AuthContext, signal: AbortSignal): Promise<JsonObject | undefined> {
+  const server = new URL(context.url);
+  for (const url of resourceMetadataUrls(server, context.challenge?.resource_metadata)) {
     const title = "Resource metadata";
     try {
-      if (new URL(url).origin !== server.origin) checkUrl(session, "resource_metadata URL", url);
+      if (new URL(url).origin !== server.origin) checkUrl(context, "resource_metadata URL", url);
     } catch (error) {
       // A server behind a proxy often names its inner address here, and still serves the well-known one.
-      record(session, { title, outcome: "miss", note: messageOf(error), request: { method: "GET", url } });
+      record(context, { title, outcome: "miss", note: messageOf(error), request: { method: "GET", url } });
       continue;
     }
-    const found = await fetchDocument(session, { title, url, signal }, "authorization_servers");
+    const found = await fetchDocument(context, { title, url, signal }, "authorization_servers");
     if (found) return found;
   }
   return undefined;
@@ -109,25 +109,29 @@ function wrongIssuer(expected: string, stated: string): SignInError {
   return new SignInError(`${fault} If you know that issuer to be right, set it for this server.`, { facts, offer });
 }
 
-async function findProvider(session: Session, issuer: string, signal: AbortSignal): Promise<JsonObject | undefined> {
-  const expected = checkUrl(session, "issuer", issuer);
+async function findProvider(
+  context: AuthContext,
+  issuer: string,
+  signal: AbortSignal,
+): Promise<JsonObject | undefined> {
+  const expected = checkUrl(context, "issuer", issuer);
   let mismatch: SignInError | undefined;
   for (const url of providerMetadataUrls(expected)) {
-    const found = await fetchDocument(session, { title: "Provider metadata", url, signal }, "issuer");
+    const found = await fetchDocument(context, { title: "Provider metadata", url, signal }, "issuer");
     if (typeof found?.issuer !== "string") continue;
     if (sameIssuer(found.issuer, issuer)) return found;
-    mark(session, "miss", `It names the issuer ${clip(found.issuer, 300)}.`);
-    mismatch ??= atLatestStep(session, wrongIssuer(issuer, found.issuer));
+    mark(context, "miss", `It names the issuer ${clip(found.issuer, 300)}.`);
+    mismatch ??= atLatestStep(context, wrongIssuer(issuer, found.issuer));
   }
   if (mismatch) throw mismatch;
   return undefined;
 }
 
-function checkProvider(session: Session, metadata: JsonObject): AuthorizationServer {
+function checkProvider(context: AuthContext, metadata: JsonObject): AuthorizationServer {
   for (const [index, name] of ENDPOINTS.entries())
-    if (index < 2 || metadata[name]) checkUrl(session, name, metadata[name]);
+    if (index < 2 || metadata[name]) checkUrl(context, name, metadata[name]);
   const methods = metadata.code_challenge_methods_supported;
-  if (!stringsIn(methods).includes("S256") && !settingsOf(session).assumePkce) {
+  if (!stringsIn(methods).includes("S256") && !settingsOf(context).assumePkce) {
     throw new SignInError(
       "The provider does not say that it supports PKCE with S256, which keeps a stolen code from being used. Some, such as Amazon Cognito, support it without saying so.",
       {
@@ -139,9 +143,9 @@ function checkProvider(session: Session, metadata: JsonObject): AuthorizationSer
   return metadata as AuthorizationServer;
 }
 
-function chooseResource(session: Session, published: unknown): string {
-  const server = new URL(session.url);
-  const { resource } = settingsOf(session);
+function chooseResource(context: AuthContext, published: unknown): string {
+  const server = new URL(context.url);
+  const { resource } = settingsOf(context);
   if (resource) return resource;
   if (typeof published !== "string") return server.origin + (server.pathname === "/" ? "" : server.pathname);
   // Untouched, since providers compare it letter for letter.
@@ -150,7 +154,7 @@ function chooseResource(session: Session, published: unknown): string {
     "The server asks for a token that is meant for another address. It could use that token there in your name, so accept this only if both are the same service.",
     {
       facts: [
-        ["Server", maskUrl(session.url)],
+        ["Server", maskUrl(context.url)],
         ["Resource in its metadata", clip(published, 300)],
       ],
       offer: { label: "Accept this resource", settings: { resource: published } },
@@ -158,27 +162,27 @@ function chooseResource(session: Session, published: unknown): string {
   );
 }
 
-export async function discover(session: Session, signal: AbortSignal): Promise<Discovered> {
-  const metadata = await findResourceMetadata(session, signal);
-  const resource = chooseResource(session, metadata?.resource);
+export async function discover(context: AuthContext, signal: AbortSignal): Promise<Discovered> {
+  const metadata = await findResourceMetadata(context, signal);
+  const resource = chooseResource(context, metadata?.resource);
   const resourceScope = stringsIn(metadata?.scopes_supported).join(" ");
-  const { issuer: chosen } = settingsOf(session);
+  const { issuer: chosen } = settingsOf(context);
   const named = chosen ? [chosen] : stringsIn(metadata?.authorization_servers).slice(0, MAX_ISSUERS);
   // Before 2025-06-18, a server was its own provider.
-  const { origin } = new URL(session.url);
+  const { origin } = new URL(context.url);
   let failure: unknown;
   for (const issuer of named.length > 0 ? named : [origin]) {
     try {
-      const found = await findProvider(session, issuer, signal);
-      if (found) return { provider: checkProvider(session, found), resource, resourceScope };
+      const found = await findProvider(context, issuer, signal);
+      if (found) return { provider: checkProvider(context, found), resource, resourceScope };
     } catch (error) {
       signal.throwIfAborted();
-      failure ??= atLatestStep(session, error);
+      failure ??= atLatestStep(context, error);
     }
   }
   if (failure) throw failure;
   if (named.length > 0) {
-    const launcher = session.relay ? "" : " If it does not allow web pages (CORS), start Gangway with its launcher.";
+    const launcher = context.relay ? "" : " If it does not allow web pages (CORS), start Gangway with its launcher.";
     throw new SignInError(`The provider's metadata could not be read at any of its addresses.${launcher}`, {
       facts: [["Issuer", named.join(", ")]],
     });

@@ -1,7 +1,7 @@
 // Refresh tokens are often good for one use, so each is spent once, however many calls and tabs need it.
 import { deferred, sleep } from "../../base/async.ts";
 import { BridgeError, messageOf } from "../../base/errors.ts";
-import type { Grant, Session } from "../types.ts";
+import type { Tokens, AuthContext } from "../types.ts";
 import { exchangeRefreshToken, GrantRefused, revoke } from "./tokens.ts";
 import { mark } from "./trace.ts";
 
@@ -12,25 +12,25 @@ import { mark } from "./trace.ts";
 const SPENT_LOCK_MS = 10_000;
 
 /** The function resolves to whether there is now a newer token than the one given. */
-export function createRefresh(session: Session): (grant: Grant) => Promise<boolean> {
-  const { store } = session;
+export function createRefresh(context: AuthContext): (grant: Tokens) => Promise<boolean> {
+  const { store } = context;
   const running = new Map<string, Promise<boolean>>();
-  const nameOf = (grant?: Grant): string => `gangway.refresh ${session.url} ${grant?.signedInAt} ${grant?.serial}`;
-  const isHeld = (grant: Grant): boolean => {
+  const nameOf = (grant?: Tokens): string => `gangway.refresh ${context.url} ${grant?.signedInAt} ${grant?.serial}`;
+  const isHeld = (grant: Tokens): boolean => {
     const held = store.secrets.peek().grant;
     return nameOf(held) === nameOf(grant) && held?.refreshToken !== undefined;
   };
 
-  async function spend(grant: Grant): Promise<void> {
+  async function spend(grant: Tokens): Promise<void> {
     try {
-      const next = await exchangeRefreshToken(session, grant);
+      const next = await exchangeRefreshToken(context, grant);
       if (isHeld(grant)) store.setSecrets({ grant: next });
       // The person signed out meanwhile.
-      else if (!store.secrets.peek().grant) await revoke(session, next);
+      else if (!store.secrets.peek().grant) await revoke(context, next);
     } catch (cause) {
-      mark(session, "failed", messageOf(cause));
+      mark(context, "failed", messageOf(cause));
       if (!(cause instanceof GrantRefused)) {
-        const message = session.scrub(`Your sign-in could not be renewed just now. ${messageOf(cause)}`);
+        const message = context.scrub(`Your sign-in could not be renewed just now. ${messageOf(cause)}`);
         throw new BridgeError("unreachable", message, { cause });
       }
       // The rest is kept, since the next sign-in asks for the same scopes.
@@ -39,7 +39,7 @@ export function createRefresh(session: Session): (grant: Grant) => Promise<boole
     }
   }
 
-  async function spendOnce(grant: Grant): Promise<void> {
+  async function spendOnce(grant: Tokens): Promise<void> {
     const done = deferred();
     const stop = store.secrets.subscribe(() => isHeld(grant) || done.resolve());
     navigator.locks

@@ -2,7 +2,7 @@
 import { hasCode, messageOf } from "../../base/errors.ts";
 import { isRecord, tryParseJson, type JsonObject } from "../../base/json.ts";
 import { clip } from "../../base/text.ts";
-import type { Session, TraceStep } from "../types.ts";
+import type { AuthContext, TraceStep } from "../types.ts";
 import { record, SignInError } from "./trace.ts";
 
 const TIMEOUT_MS = 20_000;
@@ -18,7 +18,7 @@ export interface Outgoing {
   signal?: AbortSignal;
 }
 
-export interface Reply {
+export interface ProviderReply {
   ok: boolean;
   status: number;
   /** The body, where it is a JSON object or a form. */
@@ -31,10 +31,10 @@ function fieldsOf(text: string): JsonObject | undefined {
   return /^\w+=/.test(text) ? Object.fromEntries(new URLSearchParams(text.trim())) : undefined;
 }
 
-function unread(session: Session, { title, url }: Outgoing, cause: unknown): SignInError {
+function unread(context: AuthContext, { title, url }: Outgoing, cause: unknown): SignInError {
   const { host } = new URL(url);
   if (!(cause instanceof TypeError)) return new SignInError(`${title} at ${host} failed: ${messageOf(cause)}`);
-  const launcher = session.relay ? "" : " Start Gangway with its launcher, which relays such requests.";
+  const launcher = context.relay ? "" : " Start Gangway with its launcher, which relays such requests.";
   const typed = title === "Registration" ? "type a client ID in the OAuth settings, or " : "";
   return new SignInError(
     `${title} failed: ${host} is out of reach, or does not let web pages read its reply (CORS).${launcher} You can also ${typed}paste a token.`,
@@ -44,11 +44,11 @@ function unread(session: Session, { title, url }: Outgoing, cause: unknown): Sig
 }
 
 /** Throws only where no reply could be read. */
-export async function request(session: Session, outgoing: Outgoing): Promise<Reply> {
+export async function request(context: AuthContext, outgoing: Outgoing): Promise<ProviderReply> {
   const { title, url, method = "GET", headers = { accept: "application/json" }, singleUse } = outgoing;
   const body = outgoing.body?.toString();
   // A browser sends a form before it learns that it may not read the reply. The relay can always read it.
-  const routes: TraceStep["via"][] = session.relay ? ["browser", "relay"] : ["browser"];
+  const routes: TraceStep["via"][] = context.relay ? ["browser", "relay"] : ["browser"];
   if (singleUse) routes.reverse();
 
   for (;;) {
@@ -56,7 +56,7 @@ export async function request(session: Session, outgoing: Outgoing): Promise<Rep
     const step = { title, via, request: { method, url, headers, body } };
     const signal = AbortSignal.any([AbortSignal.timeout(TIMEOUT_MS), ...(outgoing.signal ? [outgoing.signal] : [])]);
     try {
-      const fetch = via === "relay" ? session.relay! : session.oauthFetch;
+      const fetch = via === "relay" ? context.relay! : context.oauthFetch;
       const redirect = method === "GET" ? "follow" : "manual";
       const init = { method, headers, body, signal, redirect, credentials: "omit", cache: "no-store" } as const;
       const response = await fetch(url, init);
@@ -65,20 +65,20 @@ export async function request(session: Session, outgoing: Outgoing): Promise<Rep
       // A 403 may be aimed at the browser's Origin header, which the relay does not send.
       const retry = status === 403 && !singleUse && routes.length > 0;
       const reply = { status, headers: Object.fromEntries(response.headers), body: text };
-      record(session, { ...step, reply, outcome: ok ? "ok" : "miss" });
+      record(context, { ...step, reply, outcome: ok ? "ok" : "miss" });
       if (!retry) return { ok, status, fields: fieldsOf(text) };
     } catch (error) {
       outgoing.signal?.throwIfAborted();
       const note = error instanceof TypeError ? "The browser could not read a reply." : messageOf(error);
-      record(session, { ...step, outcome: "miss", note });
+      record(context, { ...step, outcome: "miss", note });
       const mayRepeat = singleUse ? hasCode(error, "unreachable") : !signal.aborted;
-      if (!mayRepeat || routes.length === 0) throw unread(session, outgoing, error);
+      if (!mayRepeat || routes.length === 0) throw unread(context, outgoing, error);
     }
   }
 }
 
 /** A provider's own words for a refusal. */
-export function refusalIn({ status, fields }: Pick<Reply, "status" | "fields">): string {
+export function refusalIn({ status, fields }: Pick<ProviderReply, "status" | "fields">): string {
   const words = [fields?.error, fields?.error_description ?? fields?.message].filter(
     (part) => typeof part === "string",
   );

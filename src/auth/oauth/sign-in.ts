@@ -5,7 +5,7 @@ import { messageOf } from "../../base/errors.ts";
 import { callbackChannel, type Pending } from "../callback.ts";
 import { scopesOf } from "../challenge.ts";
 import { newIdentity, PENDING_KEY, read, write } from "../store.ts";
-import type { Session, Terms, TraceStep } from "../types.ts";
+import type { AuthContext, Terms, TraceStep } from "../types.ts";
 import { chooseClient } from "./client.ts";
 import { discover, stringsIn, type Discovered } from "./discovery.ts";
 import { refusalIn } from "./request.ts";
@@ -25,7 +25,7 @@ interface Authorization {
   verifier: string;
 }
 
-function chooseScope({ store, challenge }: Session, { provider, resourceScope }: Discovered): string {
+function chooseScope({ store, challenge }: AuthContext, { provider, resourceScope }: Discovered): string {
   const { grant } = store.secrets.peek();
   const typed = store.preferences.peek().settings?.scope;
   const earlier = grant?.provider.issuer === provider.issuer ? grant.requestedScope || grant.scope : "";
@@ -38,12 +38,12 @@ function chooseScope({ store, challenge }: Session, { provider, resourceScope }:
   return scopesOf(...scopes, offline ? "offline_access" : "").join(" ");
 }
 
-async function prepare(session: Session, signal: AbortSignal): Promise<Authorization & { address: URL }> {
-  const found = await discover(session, signal);
+async function prepare(context: AuthContext, signal: AbortSignal): Promise<Authorization & { address: URL }> {
+  const found = await discover(context, signal);
   const { provider, resource } = found;
-  const scope = chooseScope(session, found);
-  const client = await chooseClient(session, found, scope, signal);
-  const { omitResource, audience } = session.store.preferences.peek().settings ?? {};
+  const scope = chooseScope(context, found);
+  const client = await chooseClient(context, found, scope, signal);
+  const { omitResource, audience } = context.store.preferences.peek().settings ?? {};
   const target = { ...(!omitResource && { resource }), ...(audience && { audience }) };
   const state = oauth.generateRandomState();
   const verifier = oauth.generateRandomCodeVerifier();
@@ -53,7 +53,7 @@ async function prepare(session: Session, signal: AbortSignal): Promise<Authoriza
   const parameters = {
     response_type: "code",
     client_id: client.id,
-    redirect_uri: session.redirectUri,
+    redirect_uri: context.redirectUri,
     state,
     code_challenge: await oauth.calculatePKCECodeChallenge(verifier),
     code_challenge_method: "S256",
@@ -65,14 +65,14 @@ async function prepare(session: Session, signal: AbortSignal): Promise<Authoriza
   return { terms: { provider, client, target, requestedScope: scope }, state, verifier, address };
 }
 
-function checkAnswer(session: Session, { terms, state }: Authorization, query: string): URLSearchParams {
+function checkAnswer(context: AuthContext, { terms, state }: Authorization, query: string): URLSearchParams {
   const { provider, client, target } = terms;
   const answer = new URLSearchParams(query);
   const stated = answer.get("iss");
   const trusted =
     stated === null ? !provider.authorization_response_iss_parameter_supported : stated === provider.issuer;
   // Nothing else in an answer from the wrong issuer may be shown, not even its error.
-  record(session, { title: "Callback", outcome: "ok", reply: trusted ? { body: answer.toString() } : undefined });
+  record(context, { title: "Callback", outcome: "ok", reply: trusted ? { body: answer.toString() } : undefined });
   if (!trusted) {
     throw new SignInError("The answer does not name the provider that was asked, so its code was not used.", {
       facts: [
@@ -82,7 +82,7 @@ function checkAnswer(session: Session, { terms, state }: Authorization, query: s
     });
   }
   const error = answer.get("error");
-  if (client.registered && !/^(?:invalid|unauthorized)_client$/.test(error ?? "")) session.store.setClient(client);
+  if (client.registered && !/^(?:invalid|unauthorized)_client$/.test(error ?? "")) context.store.setClient(client);
   if (!error) return oauth.validateAuthResponse(provider, { client_id: client.id }, answer, state);
   const message = `The provider did not sign you in: ${refusalIn({ status: 400, fields: Object.fromEntries(answer) })}`;
   if (error === "access_denied") throw new SignInError(message);
@@ -104,34 +104,34 @@ function answerFromPopup(state: string, signal: AbortSignal): Promise<string> {
   return abortable(answer.promise, signal).finally(() => channel.close());
 }
 
-export function createSignIn(session: Session): SignIn {
-  const { store, activity } = session;
+export function createSignIn(context: AuthContext): SignIn {
+  const { store, activity } = context;
   let attempt: AbortController | undefined;
 
   function cancel(): void {
     attempt?.abort();
     if (activity.peek()?.status !== "signing-in") return;
     const stillNeeded = { status: "needs-sign-in", message: "Sign-in was not finished." } as const;
-    activity.value = store.secrets.peek().id && session.accepted === store.secrets.peek().id ? undefined : stillNeeded;
+    activity.value = store.secrets.peek().id && context.accepted === store.secrets.peek().id ? undefined : stillNeeded;
   }
 
   async function run(steps: (signal: AbortSignal) => Promise<[Authorization, answer: string]>): Promise<boolean> {
     attempt?.abort();
     attempt = new AbortController();
-    const signal = AbortSignal.any([attempt.signal, session.signal]);
+    const signal = AbortSignal.any([attempt.signal, context.signal]);
     activity.value = { status: "signing-in" };
     try {
       const [authorization, query] = await steps(signal);
-      const answer = checkAnswer(session, authorization, query);
-      const grant = await exchangeCode(session, authorization.terms, answer, authorization.verifier);
+      const answer = checkAnswer(context, authorization, query);
+      const grant = await exchangeCode(context, authorization.terms, answer, authorization.verifier);
       signal.throwIfAborted();
       store.setSecrets({ id: newIdentity(), grant });
       return true;
     } catch (error) {
       if (signal.aborted) return false;
-      const message = session.scrub(messageOf(error));
+      const message = context.scrub(messageOf(error));
       const known = error instanceof SignInError ? error : undefined;
-      mark(session, "failed", message, known?.step);
+      mark(context, "failed", message, known?.step);
       activity.value = { status: "failed", message, ...known?.remedy };
       return false;
     }
@@ -140,17 +140,17 @@ export function createSignIn(session: Session): SignIn {
   async function authorize(popup: Window | null, signal: AbortSignal): Promise<[Authorization, string]> {
     if (!isSecureContext) throw new SignInError("Signing in needs this page to be on https or localhost.");
     // Only the challenge that led here belongs with this attempt.
-    session.trace.value = session.trace
+    context.trace.value = context.trace
       .peek()
       .filter(({ title }) => title === "Challenge")
       .slice(-1);
     if (popup) popup.document.body.textContent = "Preparing to sign in…";
-    const { address, ...authorization } = await prepare(session, signal);
+    const { address, ...authorization } = await prepare(context, signal);
     if (popup?.closed) cancel();
     signal.throwIfAborted();
     // A provider that has forgotten a client never sends the person back. It is kept again once an answer comes.
     if (authorization.terms.client.registered) store.setClient();
-    record(session, { title: "Authorization", outcome: "ok", request: { method: "GET", url: address.href } });
+    record(context, { title: "Authorization", outcome: "ok", request: { method: "GET", url: address.href } });
     activity.value = { status: "signing-in", at: address.host };
     const answer = answerFromPopup(authorization.state, signal);
     if (popup) {
@@ -158,7 +158,7 @@ export function createSignIn(session: Session): SignIn {
       popup.opener = null;
       popup.location.replace(address);
     } else {
-      const pending = { ...authorization, url: session.url, returnTo: location.href, trace: session.trace.peek() };
+      const pending = { ...authorization, url: context.url, returnTo: location.href, trace: context.trace.peek() };
       write("sessionStorage", PENDING_KEY, pending satisfies Pending);
       location.assign(address);
     }
@@ -172,7 +172,7 @@ export function createSignIn(session: Session): SignIn {
       const pending = read<Pending & Authorization & { trace: TraceStep[] }>("sessionStorage", PENDING_KEY);
       write("sessionStorage", PENDING_KEY);
       if (pending?.answer === undefined) return false;
-      session.trace.value = pending.trace;
+      context.trace.value = pending.trace;
       return run(async () => [pending, pending.answer!]);
     },
   };

@@ -2,8 +2,8 @@
 import * as oauth from "oauth4webapi";
 import { messageOf } from "../../base/errors.ts";
 import type { JsonObject } from "../../base/json.ts";
-import type { Grant, OAuthClient, Session, Terms } from "../types.ts";
-import { conforming, refusalIn, request, type Outgoing, type Reply } from "./request.ts";
+import type { Tokens, OAuthClient, AuthContext, Terms } from "../types.ts";
+import { conforming, refusalIn, request, type Outgoing, type ProviderReply } from "./request.ts";
 import { mark, SignInError } from "./trace.ts";
 
 const REFRESH_MARGIN_MS = 30_000;
@@ -27,7 +27,7 @@ type Send = (
 ) => Promise<Response>;
 
 /** Sends what the library builds, once and to the end: a reply that is dropped takes a rotated token with it. */
-async function post(session: Session, title: string, terms: Terms, send: Send): Promise<Reply> {
+async function post(context: AuthContext, title: string, terms: Terms, send: Send): Promise<ProviderReply> {
   let built!: Outgoing;
   await send(terms.provider, { client_id: terms.client.id }, authenticate(terms.client), {
     additionalParameters: terms.target,
@@ -38,7 +38,7 @@ async function post(session: Session, title: string, terms: Terms, send: Send): 
       return new Response();
     },
   });
-  return request(session, built);
+  return request(context, built);
 }
 
 /** Slack calls bearer tokens "bot" or "user", and others name no type. Gangway has no use for an ID token. */
@@ -51,16 +51,21 @@ function normalise({ token_type: type, scope, ...fields }: JsonObject): JsonObje
   };
 }
 
-async function obtain(session: Session, title: string, terms: Terms & Partial<Grant>, send: Send): Promise<Grant> {
-  const reply = await post(session, title, terms, send);
+async function obtain(
+  context: AuthContext,
+  title: string,
+  terms: Terms & Partial<Tokens>,
+  send: Send,
+): Promise<Tokens> {
+  const reply = await post(context, title, terms, send);
   const { provider, client, target, requestedScope } = terms;
   const error = reply.fields?.error;
   if (!reply.ok || !reply.fields || error) {
-    if (error === "invalid_client" && client.registered) session.store.setClient();
+    if (error === "invalid_client" && client.registered) context.store.setClient();
     const passing = reply.status >= 500 || reply.status === 429 || error === "temporarily_unavailable";
     const final = !passing && (error || reply.status === 400 || reply.status === 401);
     throw new (final ? GrantRefused : SignInError)(`${title} was refused: ${refusalIn(reply)}`, {
-      facts: [["Client ID", client.id], ["Redirect URI", session.redirectUri], ...Object.entries(target)],
+      facts: [["Client ID", client.id], ["Redirect URI", context.redirectUri], ...Object.entries(target)],
       see: "settings",
     });
   }
@@ -71,7 +76,7 @@ async function obtain(session: Session, title: string, terms: Terms & Partial<Gr
   }
   const now = Date.now();
   const refreshToken = tokens.refresh_token ?? terms.refreshToken;
-  const grant: Grant = {
+  const grant: Tokens = {
     provider,
     client,
     target,
@@ -89,38 +94,38 @@ async function obtain(session: Session, title: string, terms: Terms & Partial<Gr
 }
 
 export function exchangeCode(
-  session: Session,
+  context: AuthContext,
   terms: Terms,
   answer: URLSearchParams,
   verifier: string,
-): Promise<Grant> {
-  return obtain(session, "Code exchange", terms, (provider, client, auth, options) =>
-    oauth.authorizationCodeGrantRequest(provider, client, auth, answer, session.redirectUri, verifier, options),
+): Promise<Tokens> {
+  return obtain(context, "Code exchange", terms, (provider, client, auth, options) =>
+    oauth.authorizationCodeGrantRequest(provider, client, auth, answer, context.redirectUri, verifier, options),
   );
 }
 
-export function exchangeRefreshToken(session: Session, grant: Grant): Promise<Grant> {
-  return obtain(session, "Refresh", grant, (provider, client, auth, options) =>
+export function exchangeRefreshToken(context: AuthContext, grant: Tokens): Promise<Tokens> {
+  return obtain(context, "Refresh", grant, (provider, client, auth, options) =>
     oauth.refreshTokenGrantRequest(provider, client, auth, grant.refreshToken!, options),
   );
 }
 
 /** The tokens are already forgotten, so a failure here only shows in the trace. */
-export async function revoke(session: Session, grant: Grant): Promise<void> {
+export async function revoke(context: AuthContext, grant: Tokens): Promise<void> {
   if (!grant.provider.revocation_endpoint) return;
   const tokens = { refresh_token: grant.refreshToken, access_token: grant.accessToken };
   for (const [hint, token] of Object.entries(tokens)) {
     if (!token) continue;
     try {
-      const reply = await post(session, "Revocation", grant, (provider, client, auth, options) =>
+      const reply = await post(context, "Revocation", grant, (provider, client, auth, options) =>
         oauth.revocationRequest(provider, client, auth, token, {
           ...options,
           additionalParameters: { token_type_hint: hint },
         }),
       );
-      if (!reply.ok) mark(session, "failed", `The provider did not revoke the token: ${refusalIn(reply)}`);
+      if (!reply.ok) mark(context, "failed", `The provider did not revoke the token: ${refusalIn(reply)}`);
     } catch (error) {
-      mark(session, "failed", messageOf(error));
+      mark(context, "failed", messageOf(error));
     }
   }
 }

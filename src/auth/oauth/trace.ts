@@ -1,9 +1,9 @@
 // The record of sign-in steps, and the failure that marks one of them.
 import { BridgeError } from "../../base/errors.ts";
 import { isRecord, tryParseJson } from "../../base/json.ts";
-import { looksSecret, MASK, maskUrl } from "../../base/secrets.ts";
+import { looksSecret, MASK, maskUrl } from "../../secrets/names.ts";
 import { clip } from "../../base/text.ts";
-import type { Remedy, Session, TraceStep } from "../types.ts";
+import type { Remedy, AuthContext, TraceStep } from "../types.ts";
 
 const MAX_STEPS = 100;
 const MAX_BODY_LENGTH = 16_000;
@@ -33,40 +33,40 @@ function maskBody(text: string): string {
   );
 }
 
-export function record(session: Session, { request, reply, note, ...step }: TraceStep): void {
+export function record(context: AuthContext, { request, reply, note, ...step }: TraceStep): void {
   const mask = <T extends TraceStep["reply"] & object>(message: T): T => ({
     ...message,
-    body: message.body && maskBody(session.scrub(message.body)),
+    body: message.body && maskBody(context.scrub(message.body)),
     headers: Object.fromEntries(
       Object.entries(message.headers ?? {}).map(([name, value]) => [
         name,
-        looksSecret(name) ? MASK : session.scrub(value),
+        looksSecret(name) ? MASK : context.scrub(value),
       ]),
     ),
   });
   const masked: TraceStep = {
     ...step,
-    note: note && session.scrub(note),
+    note: note && context.scrub(note),
     request: request && { ...mask(request), url: maskUrl(request.url) },
     reply: reply && mask(reply),
   };
-  session.trace.value = [...session.trace.peek().slice(1 - MAX_STEPS), masked];
+  context.trace.value = [...context.trace.peek().slice(1 - MAX_STEPS), masked];
 }
 
 /** Changes the verdict on a step, by default the latest, once its reply has been judged. */
 export function mark(
-  session: Session,
+  context: AuthContext,
   outcome: TraceStep["outcome"],
   note: string,
-  step = session.trace.peek().at(-1),
+  step = context.trace.peek().at(-1),
 ): void {
-  session.trace.value = session.trace
+  context.trace.value = context.trace
     .peek()
-    .map((each) => (each === step ? { ...each, outcome, note: session.scrub(note) } : each));
+    .map((each) => (each === step ? { ...each, outcome, note: context.scrub(note) } : each));
 }
 
 /** Ties a failure to the latest step, before the next candidate is tried. */
-export function atLatestStep<E>(session: Session, error: E): E {
-  if (error instanceof SignInError) error.step ??= session.trace.peek().at(-1);
+export function atLatestStep<E>(context: AuthContext, error: E): E {
+  if (error instanceof SignInError) error.step ??= context.trace.peek().at(-1);
   return error;
 }

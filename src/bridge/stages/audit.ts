@@ -1,9 +1,9 @@
 import { nextTask } from "../../base/async.ts";
-import { maskTexts } from "../../base/mask-result.ts";
+import { maskTexts } from "../../secrets/mask.ts";
 import { BridgeError, messageOf } from "../../base/errors.ts";
 import { jsonEqual } from "../../base/json.ts";
 import type { CallToolResult } from "../../base/protocol.ts";
-import { maskAddress, maskSecrets } from "../../base/secrets.ts";
+import { maskAddress, maskSecrets } from "../../secrets/names.ts";
 import { argumentsText, resultText } from "../audit-text.ts";
 import {
   errorCodeOf,
@@ -15,7 +15,7 @@ import {
   type Outcome,
   type Stage,
 } from "../call.ts";
-import type { Shape } from "./redact.ts";
+import type { ShapeResult } from "./redact.ts";
 
 export interface AuditSink {
   /** Resolves once the record is stored. */
@@ -26,7 +26,7 @@ export interface AuditSink {
 
 export interface AuditOptions {
   sink: AuditSink;
-  shape: Shape;
+  shape: ShapeResult;
   /** Told when a call starts and when it ends. */
   onRecord: (record: AuditRecord) => void;
   onProblem: (message: string) => void;

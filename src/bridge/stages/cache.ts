@@ -8,7 +8,7 @@ import { isReadOnly, type Call, type Next, type Stage, type ToolSource } from ".
 const CACHE_BUDGET = 32_000_000;
 
 /** What a source's entries were read under. When any of it changes, they are all out of reach. */
-interface Era {
+interface CacheScope {
   id: number;
   identity: string;
   definitions: readonly Tool[];
@@ -29,10 +29,10 @@ export interface CacheOptions {
 export class ResultCache {
   readonly #entries: ExpiringCache<CallToolResult>;
   readonly #flights = new Map<string, Flight>();
-  readonly #remoteEras = new WeakMap<ToolSource, Era>();
-  #localEras = new WeakMap<ToolSource, Era>();
+  readonly #remoteScopes = new WeakMap<ToolSource, CacheScope>();
+  #localScopes = new WeakMap<ToolSource, CacheScope>();
   readonly #onWrite: CacheOptions["onWrite"];
-  #lastEra = 0;
+  #lastScope = 0;
 
   constructor({ now, onWrite }: CacheOptions = {}) {
     this.#entries = new ExpiringCache(CACHE_BUDGET, now);
@@ -41,9 +41,9 @@ export class ResultCache {
 
   /** Forgets a source's results, and those of its reads that are under way. */
   clear(source: ToolSource): void {
-    this.#remoteEras.delete(source);
+    this.#remoteScopes.delete(source);
     // The page's own tools may read from that server, or share state with each other.
-    this.#localEras = new WeakMap();
+    this.#localScopes = new WeakMap();
   }
 
   readonly stage: Stage = async (call, next) => {
@@ -52,7 +52,7 @@ export class ResultCache {
     const ttlMs = call.policy.cacheMs ?? 0;
     if (call.caller === "person" || !(ttlMs > 0)) return next(call);
 
-    const key = canonicalJson([this.#eraOf(source), original.name, call.args]);
+    const key = canonicalJson([this.#scopeOf(source), original.name, call.args]);
     const hit = this.#entries.get(key);
     if (hit && hit.ageMs < ttlMs) return markAsHit(call, hit.value, hit.ageMs);
     const joined = this.#flights.get(key);
@@ -72,10 +72,10 @@ export class ResultCache {
 
   #takeOff(key: string, ttlMs: number, call: Call, next: Next): Flight {
     const { source } = call.tool;
-    const era = this.#eraOf(source);
+    const scope = this.#scopeOf(source);
     const stop = new AbortController();
     const result = next({ ...call, signal: stop.signal }).then((answer) => {
-      if (!answer.isError && era === this.#eraOf(source)) this.#entries.set(key, answer, jsonSize(answer), ttlMs);
+      if (!answer.isError && scope === this.#scopeOf(source)) this.#entries.set(key, answer, jsonSize(answer), ttlMs);
       return answer;
     });
     const flight = { result, stop, waiting: 0 };
@@ -93,15 +93,15 @@ export class ResultCache {
     return next(call).finally(clear);
   }
 
-  /** Era numbers are never shared or reused, so one stands for the server, the identity and the definitions. */
-  #eraOf(source: ToolSource): number {
+  /** Scope numbers are never shared or reused, so one stands for the server, the identity and the definitions. */
+  #scopeOf(source: ToolSource): number {
     const identity = source.identity.peek();
     const definitions = source.definitions.peek();
-    const eras = source.remote ? this.#remoteEras : this.#localEras;
-    let era = eras.get(source);
-    if (era?.identity !== identity || era.definitions !== definitions)
-      eras.set(source, (era = { id: ++this.#lastEra, identity, definitions }));
-    return era.id;
+    const scopes = source.remote ? this.#remoteScopes : this.#localScopes;
+    let scope = scopes.get(source);
+    if (scope?.identity !== identity || scope.definitions !== definitions)
+      scopes.set(source, (scope = { id: ++this.#lastScope, identity, definitions }));
+    return scope.id;
   }
 }
 

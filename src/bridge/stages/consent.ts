@@ -2,7 +2,7 @@ import { BridgeError, messageOf } from "../../base/errors.ts";
 import type { JsonObject } from "../../base/json.ts";
 import { LIMITS } from "../../base/limits.ts";
 import type { Tool } from "../../base/protocol.ts";
-import { maskUrl } from "../../base/secrets.ts";
+import { maskUrl } from "../../secrets/names.ts";
 import type { Turns } from "../../base/turns.ts";
 import type { Call, Caller, Decision, Stage } from "../call.ts";
 import type { Grants } from "../grants.ts";

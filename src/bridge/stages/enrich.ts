@@ -1,7 +1,7 @@
 import { BridgeError, messageOf } from "../../base/errors.ts";
 import { parseJson, stringifyJson, withValueAt, type JsonObject } from "../../base/json.ts";
-import { maskEchoes } from "../../base/mask-result.ts";
-import { maskSecrets } from "../../base/secrets.ts";
+import { maskEchoes } from "../../secrets/mask.ts";
+import { maskSecrets } from "../../secrets/names.ts";
 import { errorResult, failureOf, type Call, type Stage } from "../call.ts";
 import { argumentPath, type Fill } from "../policy.ts";
 

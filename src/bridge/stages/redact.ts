@@ -8,9 +8,9 @@ import type { ShapingJob } from "../shaping/shape.ts";
 const DEADLINE_MS = 5000;
 
 /** Applies a policy's redaction rules and size cap. Rejects where a rule fails. */
-export type Shape = (result: CallToolResult, policy: Policy) => Promise<CallToolResult>;
+export type ShapeResult = (result: CallToolResult, policy: Policy) => Promise<CallToolResult>;
 
-export function createShaper(startWorker: () => Worker, signal: AbortSignal): Shape {
+export function createShaper(startWorker: () => Worker, signal: AbortSignal): ShapeResult {
   const run = workerQueue<ShapingJob, CallToolResult>(startWorker, DEADLINE_MS, signal);
   return async (result, { redact: rules = [], maxResultChars }) => {
     if (rules.length === 0 && maxResultChars === undefined) return result;
@@ -25,7 +25,7 @@ export function createShaper(startWorker: () => Worker, signal: AbortSignal): Sh
 }
 
 /** Errors become results here, so that the rules cover what they quote as well. */
-export function redact(shape: Shape): Stage {
+export function redact(shape: ShapeResult): Stage {
   return async (call, next) => {
     const answer = await next(call).catch((error: unknown) => errorResult(failureOf(call, error)));
     const code = errorCodeOf(answer);

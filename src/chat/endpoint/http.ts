@@ -2,7 +2,7 @@
 import { BridgeError } from "../../base/errors.ts";
 import { tryParseJson, valueAt } from "../../base/json.ts";
 import type { Fetch } from "../../base/protocol.ts";
-import { MASK } from "../../base/secrets.ts";
+import { MASK } from "../../secrets/names.ts";
 import { clip } from "../../base/text.ts";
 import { isLocalHost, readTypedUrl } from "../../base/url.ts";
 

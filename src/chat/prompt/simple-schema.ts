@@ -1,6 +1,6 @@
 // Remote schemas, reduced to the keywords that `responseConstraint` and chat endpoints all accept.
 // The result may allow more than the original, against which the bridge still checks every call.
-import { resolveRef } from "../../base/json-schema.ts";
+import { resolveRef } from "../../schema/read.ts";
 import { isRecord, stringifyJson, type JsonObject } from "../../base/json.ts";
 import { clip } from "../../base/text.ts";
 import { disarm } from "./rules.ts";

@@ -1,7 +1,7 @@
 // `gangway`: reads the command line, starts the launcher, and ends it on a signal.
 import { fileURLToPath } from "node:url";
 import { parseArgs } from "node:util";
-import type { ServerList } from "../../app/server-lists/read.ts";
+import type { ServerList } from "../../server-lists/read.ts";
 import { BridgeError } from "../../base/errors.ts";
 import { readTypedUrl } from "../../base/url.ts";
 import { VERSION } from "../../base/version.ts";

@@ -3,7 +3,7 @@ import { existsSync, readFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { basename, dirname, resolve, sep } from "node:path";
 import { parseEnv } from "node:util";
-import { readServerList, type CommandEntry, type ServerList, type Variables } from "../../app/server-lists/read.ts";
+import { readServerList, type CommandEntry, type ServerList, type Variables } from "../../server-lists/read.ts";
 import { BridgeError, messageOf } from "../../base/errors.ts";
 
 const REASONS: Record<string, string> = { ENOENT: "there is no such file", EISDIR: "it is a folder" };

@@ -2,7 +2,7 @@
 import type { IncomingMessage } from "node:http";
 import { pipeline } from "node:stream";
 import { constants, createUnzip } from "node:zlib";
-import type { RelayRequest } from "../../app/relay/protocol.ts";
+import type { RelayRequest } from "../../relay/protocol.ts";
 import { BridgeError, messageOf } from "../../base/errors.ts";
 import { parseUrl } from "../../base/url.ts";
 import {

@@ -1,6 +1,6 @@
 // The launcher's end of one tab's WebSocket.
 import type { WebSocket } from "ws";
-import { ID_BYTES, type LauncherFrame, type PageFrame, type RelayRequest } from "../../app/relay/protocol.ts";
+import { ID_BYTES, type LauncherFrame, type PageFrame, type RelayRequest } from "../../relay/protocol.ts";
 import { BridgeError, messageOf } from "../../base/errors.ts";
 import { isRecord, tryParseJson } from "../../base/json.ts";
 import type { Reply } from "./reply.ts";

@@ -1,4 +1,4 @@
-import type { ReplyHead } from "../../app/relay/protocol.ts";
+import type { ReplyHead } from "../../relay/protocol.ts";
 
 /** What a remote or a stdio server answers to a relayed request. */
 export interface Reply extends ReplyHead {

@@ -1,7 +1,7 @@
 // How a tool is known in the registry.
 import { createHash } from "node:crypto";
 import { canonicalJson } from "../../base/json.ts";
-import { MASK, maskUrl } from "../../base/secrets.ts";
+import { MASK, maskUrl } from "../../secrets/names.ts";
 import type { PageTool } from "../tool-set.ts";
 
 export interface Entry extends PageTool {

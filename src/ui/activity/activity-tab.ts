@@ -5,7 +5,7 @@ import { exportRecords } from "../../app/audit/export.ts";
 import { AuditHistory } from "../../app/audit/history.ts";
 import { RETAINED_RECORDS, type AuditSummary } from "../../app/audit/store.ts";
 import { messageOf } from "../../base/errors.ts";
-import { maskUrl } from "../../base/secrets.ts";
+import { maskUrl } from "../../secrets/names.ts";
 import { count, formatDuration } from "../../base/text.ts";
 import { RECORDED_CHARS } from "../../bridge/audit-text.ts";
 import { visibleText } from "../asking/visible-text.ts";

@@ -5,7 +5,8 @@ import { messageOf } from "../../base/errors.ts";
 import { parseJson, stringifyJson, type JsonObject } from "../../base/json.ts";
 import type { CallToolResult } from "../../base/protocol.ts";
 import { count } from "../../base/text.ts";
-import { estimateTokens, type AgentTool } from "../../webmcp/surface.ts";
+import { toolTokens } from "../../bridge/tool-cost.ts";
+import type { AgentTool } from "../../webmcp/surface.ts";
 import { button, codeBlock, errorNotice, labelled, notice } from "../kit/controls.ts";
 import { el, when } from "../kit/dom.ts";
 import { policyButton } from "../policy/policy-button.ts";
@@ -46,7 +47,7 @@ export function agentCall(app: App, tool: AgentTool): HTMLElement {
       "div",
       { class: "row" },
       el("h2", { class: "grow" }, tool.name),
-      el("small", {}, `about ${count(estimateTokens(tool), "token")}`),
+      el("small", {}, `about ${count(toolTokens(tool), "token")}`),
       behind && policyButton(app, behind),
     ),
     when(

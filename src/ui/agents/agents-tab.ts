@@ -3,7 +3,7 @@ import { computed, signal } from "@preact/signals-core";
 import type { App } from "../../app/app.ts";
 import { count } from "../../base/text.ts";
 import { OWN_ALIAS } from "../../bridge/bridge.ts";
-import { estimateTokens } from "../../webmcp/surface.ts";
+import { toolTokens } from "../../bridge/tool-cost.ts";
 import { checkbox, emptyState, segmented } from "../kit/controls.ts";
 import { el, swap, when, type Child } from "../kit/dom.ts";
 import { policyButton } from "../policy/policy-button.ts";
@@ -48,7 +48,7 @@ export function agentsTab({ app, nav }: Context): Child {
   const cost = computed(() => {
     const tools = nav.tab.value === "Agents" ? app.surface.value : [];
     return `${count(tools.length, "tool")}, about ${count(
-      tools.reduce((sum, tool) => sum + estimateTokens(tool), 0),
+      tools.reduce((sum, tool) => sum + toolTokens(tool), 0),
       "token",
     )}`;
   });

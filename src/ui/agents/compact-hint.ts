@@ -3,7 +3,8 @@ import { computed } from "@preact/signals-core";
 import type { App } from "../../app/app.ts";
 import { count } from "../../base/text.ts";
 import { compactTools, MANY_TOOLS } from "../../webmcp/compact.ts";
-import { estimateTokens, type AgentTool } from "../../webmcp/surface.ts";
+import { toolTokens } from "../../bridge/tool-cost.ts";
+import type { AgentTool } from "../../webmcp/surface.ts";
 import { button } from "../kit/controls.ts";
 import { el, when } from "../kit/dom.ts";
 
@@ -16,7 +17,7 @@ export function setCompact({ settings }: App, compact: boolean): void {
 
 function totalTokens(tools: readonly AgentTool[]): number {
   const sample = tools.filter((_tool, index) => index % Math.ceil(tools.length / SAMPLE) === 0);
-  return (sample.reduce((sum, tool) => sum + estimateTokens(tool), 0) * tools.length) / sample.length;
+  return (sample.reduce((sum, tool) => sum + toolTokens(tool), 0) * tools.length) / sample.length;
 }
 
 /** It shows until the person has turned the mode on or off. */

@@ -4,7 +4,7 @@ import type { App } from "../../app/app.ts";
 import { messageOf } from "../../base/errors.ts";
 import { jsonEqual, stringifyJson } from "../../base/json.ts";
 import type { Tool } from "../../base/protocol.ts";
-import { maskUrl } from "../../base/secrets.ts";
+import { maskUrl } from "../../secrets/names.ts";
 import { count } from "../../base/text.ts";
 import type { Grant } from "../../bridge/grants.ts";
 import { badge, button, codeBlock, emptyState, facts, notice } from "../kit/controls.ts";

@@ -1,8 +1,8 @@
 // What the bench's panes share for one server: above all, its kept work.
 import { signal, type ReadonlySignal } from "@preact/signals-core";
 import type { App } from "../../app/app.ts";
-import { WorkStore } from "../../app/work/store.ts";
-import { maskUrl } from "../../base/secrets.ts";
+import { WorkStore } from "../../app/work-store.ts";
+import { maskUrl } from "../../secrets/names.ts";
 import type { BridgeTool } from "../../bridge/call.ts";
 import type { RemoteServer } from "../../bridge/remote-server.ts";
 import { watch } from "../kit/dom.ts";

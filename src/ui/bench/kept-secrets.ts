@@ -1,5 +1,5 @@
 // Taking the secrets out of a call before it is stored, and putting them back.
-import type { KeptCall } from "../../app/work/calls.ts";
+import type { KeptCall } from "../../bench/saved-calls.ts";
 import { formatPath, isRecord, valueAt, type JsonObject, type Path } from "../../base/json.ts";
 import { mapSecrets } from "../form/secrets.ts";
 import type { Shape } from "../form/shape.ts";

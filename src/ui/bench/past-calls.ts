@@ -1,7 +1,7 @@
 // A tool's saved calls and history.
 import { computed, signal } from "@preact/signals-core";
-import type { SavedCall } from "../../app/work/calls.ts";
-import type { RunSummary } from "../../app/work/store.ts";
+import type { SavedCall } from "../../bench/saved-calls.ts";
+import type { RunSummary } from "../../app/work-store.ts";
 import { stringifyJson } from "../../base/json.ts";
 import { clip } from "../../base/text.ts";
 

@@ -1,5 +1,5 @@
 import { signal } from "@preact/signals-core";
-import { WORK_LIMITS } from "../../app/work/store.ts";
+import { WORK_LIMITS } from "../../app/work-store.ts";
 import { clip, formatBytes } from "../../base/text.ts";
 import { button, labelled, notice, textInput } from "../kit/controls.ts";
 import { dialogActions, showDialog } from "../kit/dialog.ts";

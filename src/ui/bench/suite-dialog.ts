@@ -1,7 +1,7 @@
 // All of a server's saved calls: testing them as a suite, exporting and importing.
 import { signal, type Signal } from "@preact/signals-core";
-import { readCallsFile, writeCallsFile, type SavedCall } from "../../app/work/calls.ts";
-import type { Placed } from "../../app/work/store.ts";
+import { readCallsFile, writeCallsFile, type SavedCall } from "../../bench/saved-calls.ts";
+import type { Placed } from "../../app/work-store.ts";
 import { messageOf } from "../../base/errors.ts";
 import { formatPath, stringifyJson } from "../../base/json.ts";
 import { clip, count } from "../../base/text.ts";

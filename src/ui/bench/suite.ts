@@ -1,5 +1,5 @@
 // Running a server's saved calls against their saved results.
-import type { SavedCall } from "../../app/work/calls.ts";
+import type { SavedCall } from "../../bench/saved-calls.ts";
 import { jsonEqual } from "../../base/json.ts";
 import type { CallToolResult } from "../../base/protocol.ts";
 import { errorCodeOf } from "../../bridge/call.ts";

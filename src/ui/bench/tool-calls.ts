@@ -1,7 +1,7 @@
 // Calling a tool from the bench, and keeping the run.
-import type { KeptCall } from "../../app/work/calls.ts";
-import { maskResult } from "../../base/mask-result.ts";
-import { WORK_LIMITS, type RunSummary } from "../../app/work/store.ts";
+import type { KeptCall } from "../../bench/saved-calls.ts";
+import { maskResult } from "../../secrets/mask.ts";
+import { WORK_LIMITS, type RunSummary } from "../../app/work-store.ts";
 import { stringifyJson, valueAt, withValueAt, type JsonObject } from "../../base/json.ts";
 import type { CallToolResult } from "../../base/protocol.ts";
 import { clip } from "../../base/text.ts";

@@ -1,7 +1,7 @@
 // One turn: the request, then what the model said and did.
 import { computed, signal, type ReadonlySignal } from "@preact/signals-core";
 import { stringifyJson } from "../../base/json.ts";
-import { maskSecrets } from "../../base/secrets.ts";
+import { maskSecrets } from "../../secrets/names.ts";
 import { clip, count, formatDuration } from "../../base/text.ts";
 import { refusalOf, type Attachment, type CallStep, type Ending, type Step, type Turn } from "../../chat/turn.ts";
 import { badge, button, codeBlock, fold, notice, type Tone } from "../kit/controls.ts";

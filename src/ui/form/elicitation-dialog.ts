@@ -1,6 +1,6 @@
 // A server's question to the person: https://modelcontextprotocol.io/specification/2026-07-28/client/elicitation
 import type { Elicitation, ElicitationAnswer } from "../../base/protocol.ts";
-import { looksSecret } from "../../base/secrets.ts";
+import { looksSecret } from "../../secrets/names.ts";
 import { clip } from "../../base/text.ts";
 import { openableUrl } from "../../base/url.ts";
 import type { Validate } from "../../schema/verdict.ts";

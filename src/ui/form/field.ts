@@ -1,5 +1,5 @@
 // One field: its label, hint, errors and menu, around the control that its shape calls for.
-import { isMarkedSecret } from "../../base/secrets.ts";
+import { isMarkedSecret } from "../../secrets/names.ts";
 import { computed, signal } from "@preact/signals-core";
 import { formatPath, jsonEqual, type JsonObject } from "../../base/json.ts";
 import { clip, words } from "../../base/text.ts";

@@ -1,5 +1,5 @@
 // Folds `$ref`, `allOf` and nested unions into plain schemas. It never fetches, and it ends on any cycle.
-import { resolveRef } from "../../base/json-schema.ts";
+import { resolveRef } from "../../schema/read.ts";
 import { isRecord, type JsonObject } from "../../base/json.ts";
 
 export const asList = (value: unknown): unknown[] => (Array.isArray(value) ? value : []);

@@ -1,6 +1,6 @@
 // Which of a form's values are secrets, by name or by the schema's word, and how they are kept from view and from disk.
 import { isRecord, type Path } from "../../base/json.ts";
-import { isMarkedSecret, isSecretEntry, MASK } from "../../base/secrets.ts";
+import { isMarkedSecret, isSecretEntry, MASK } from "../../secrets/names.ts";
 import { childShape, type Shape } from "./shape.ts";
 import { fits, shapeFor } from "./values.ts";
 

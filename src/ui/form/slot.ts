@@ -1,7 +1,7 @@
 // What every field is given: its place in the value, and the form that it belongs to.
 import { computed, type ReadonlySignal, type Signal } from "@preact/signals-core";
 import { valueAt, type Path } from "../../base/json.ts";
-import { looksSecret } from "../../base/secrets.ts";
+import { looksSecret } from "../../secrets/names.ts";
 import type { Issue } from "../../schema/verdict.ts";
 import type { Child } from "../kit/dom.ts";
 import type { Shape } from "./shape.ts";

@@ -1,7 +1,7 @@
-import { alternatives } from "../../base/json-schema.ts";
+import { alternatives } from "../../schema/read.ts";
 import { signal } from "@preact/signals-core";
 import { stringifyJson, tryParseJson, valueAt } from "../../base/json.ts";
-import { looksSecret, MASK } from "../../base/secrets.ts";
+import { looksSecret, MASK } from "../../secrets/names.ts";
 import { argumentSchemas, type Fill } from "../../bridge/policy.ts";
 import { select, textInput } from "../kit/controls.ts";
 import { ruleList } from "./rule-list.ts";

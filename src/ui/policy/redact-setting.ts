@@ -5,7 +5,7 @@ import type { AuditSummary } from "../../app/audit/store.ts";
 import { messageOf } from "../../base/errors.ts";
 import { parseJson } from "../../base/json.ts";
 import type { CallToolResult } from "../../base/protocol.ts";
-import { maskAddress } from "../../base/secrets.ts";
+import { maskAddress } from "../../secrets/names.ts";
 import { clip } from "../../base/text.ts";
 import type { RedactRule } from "../../bridge/policy.ts";
 import { compileRules } from "../../bridge/shaping/rules.ts";

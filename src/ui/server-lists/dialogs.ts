@@ -1,10 +1,10 @@
 // Bringing a server list in from another client, and writing one out for it.
 import { computed, signal } from "@preact/signals-core";
-import { readServerList, type RemoteEntry } from "../../app/server-lists/read.ts";
-import { LIST_FORMATS, writeServerList, type ListFormat } from "../../app/server-lists/write.ts";
+import { readServerList, type RemoteEntry } from "../../server-lists/read.ts";
+import { LIST_FORMATS, writeServerList, type ListFormat } from "../../server-lists/write.ts";
 import { DEMO_URL } from "../../app/servers.ts";
 import { messageOf } from "../../base/errors.ts";
-import { maskUrl } from "../../base/secrets.ts";
+import { maskUrl } from "../../secrets/names.ts";
 import { count } from "../../base/text.ts";
 import { badge, button, codeBlock, emptyState, labelled, notice, segmented } from "../kit/controls.ts";
 import { dialogActions, showDialog } from "../kit/dialog.ts";

@@ -1,6 +1,6 @@
 import { signal } from "@preact/signals-core";
 import type { App } from "../../app/app.ts";
-import { checkServer, summaryOf, toMarkdown, type Finding, type Report } from "../../app/check-server.ts";
+import { checkServer, summaryOf, toMarkdown, type Finding, type Report } from "../../bench/check-server.ts";
 import { messageOf } from "../../base/errors.ts";
 import { formatInteger } from "../../base/text.ts";
 import type { RemoteServer } from "../../bridge/remote-server.ts";

@@ -3,7 +3,7 @@ import { computed, signal } from "@preact/signals-core";
 import { launcherLocked } from "../../app/launcher.ts";
 import { hasCode, type BridgeError } from "../../base/errors.ts";
 import { shellQuote } from "../../base/text.ts";
-import { maskUrl } from "../../base/secrets.ts";
+import { maskUrl } from "../../secrets/names.ts";
 import type { RemoteServer } from "../../bridge/remote-server.ts";
 import { button, codeBlock, fold, notice } from "../kit/controls.ts";
 import { el, swap, when, type Child } from "../kit/dom.ts";

@@ -1,7 +1,7 @@
 // A server's state, in words.
 import { DEMO_URL, isStdio } from "../../app/servers.ts";
 import type { ErrorCode } from "../../base/errors.ts";
-import { maskUrl } from "../../base/secrets.ts";
+import { maskUrl } from "../../secrets/names.ts";
 import { count } from "../../base/text.ts";
 import type { RemoteServer } from "../../bridge/remote-server.ts";
 import type { Tone } from "../kit/controls.ts";

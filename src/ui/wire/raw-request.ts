@@ -4,7 +4,7 @@ import type { App } from "../../app/app.ts";
 import { messageOf } from "../../base/errors.ts";
 import { isRecord, parseJson, stringifyJson, valueAt, type JsonObject } from "../../base/json.ts";
 import { qualifiedName } from "../../base/names.ts";
-import { MASK } from "../../base/secrets.ts";
+import { MASK } from "../../secrets/names.ts";
 import type { RemoteServer } from "../../bridge/remote-server.ts";
 import { RpcError, type Message } from "../../mcp/jsonrpc.ts";
 import { button, errorNotice, labelled, textInput } from "../kit/controls.ts";

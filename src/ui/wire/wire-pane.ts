@@ -1,5 +1,5 @@
 // The wire log: each message with its reply, newest first.
-import { maskEchoes } from "../../base/mask-result.ts";
+import { maskEchoes } from "../../secrets/mask.ts";
 import { computed, signal } from "@preact/signals-core";
 import { safeRow, toJsonLines } from "../../app/wire-export.ts";
 import type { WireRow } from "../../app/wire-log.ts";

@@ -1,5 +1,5 @@
 // What the kit may touch: named parts of one root, less anything private.
-import { looksSecret } from "../../base/secrets.ts";
+import { looksSecret } from "../../secrets/names.ts";
 
 /** Gangway's own dialogs, what the site marks, and fields that hold a secret even while they show it. */
 const PRIVATE =

@@ -4,12 +4,12 @@ import { existsSync } from "node:fs";
 import type { Readable } from "node:stream";
 import { stripVTControlCharacters } from "node:util";
 import spawn from "cross-spawn";
-import { STRAY_OUTPUT } from "../../../app/relay/protocol.ts";
-import type { CommandEntry } from "../../../app/server-lists/read.ts";
+import { STRAY_OUTPUT } from "../../../relay/protocol.ts";
+import type { CommandEntry } from "../../../server-lists/read.ts";
 import { deferred } from "../../../base/async.ts";
 import { isRecord, type JsonObject } from "../../../base/json.ts";
 import { LIMITS } from "../../../base/limits.ts";
-import { looksSecret, MASK } from "../../../base/secrets.ts";
+import { looksSecret, MASK } from "../../../secrets/names.ts";
 import { clip } from "../../../base/text.ts";
 
 const GRACE_MS = 1000;

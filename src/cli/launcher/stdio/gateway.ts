@@ -1,7 +1,7 @@
 // One configured command as a Streamable HTTP endpoint, of whichever era the program speaks.
 import { randomUUID } from "node:crypto";
-import type { RelayRequest } from "../../../app/relay/protocol.ts";
-import type { CommandEntry } from "../../../app/server-lists/read.ts";
+import type { RelayRequest } from "../../../relay/protocol.ts";
+import type { CommandEntry } from "../../../server-lists/read.ts";
 import { onAbort, sleep } from "../../../base/async.ts";
 import { BridgeError, messageOf } from "../../../base/errors.ts";
 import type { JsonObject } from "../../../base/json.ts";

@@ -1,9 +1,9 @@
 // A stdio server's name, its address, and its command line as the page shows it.
 import { createHash } from "node:crypto";
-import type { CommandEntry } from "../../../app/server-lists/read.ts";
+import type { CommandEntry } from "../../../server-lists/read.ts";
 import { canonicalJson } from "../../../base/json.ts";
 import { toAlias } from "../../../base/names.ts";
-import { looksSecret, MASK, maskAddress } from "../../../base/secrets.ts";
+import { looksSecret, MASK, maskAddress } from "../../../secrets/names.ts";
 
 /** Programs that run other programs, and file names that say nothing. */
 const GENERIC =

@@ -3,7 +3,7 @@ import { nextTask } from "../base/async.ts";
 import { qualifiedName } from "../base/names.ts";
 import type { Tool } from "../base/protocol.ts";
 import { isRecord } from "../base/json.ts";
-import { maskAddress } from "../base/secrets.ts";
+import { maskAddress } from "../secrets/names.ts";
 import { count } from "../base/text.ts";
 import type { RemoteServer } from "../bridge/remote-server.ts";
 import { corsHeadersFor } from "../mcp/diagnose.ts";
@@ -11,7 +11,7 @@ import { headerParameters } from "../mcp/headers.ts";
 import { LIST_KINDS } from "../mcp/lists.ts";
 import { refusedHeaders } from "../mcp/operations.ts";
 import type { Validate } from "../schema/verdict.ts";
-import { estimateTokens } from "../webmcp/surface.ts";
+import { toolTokens } from "../bridge/tool-cost.ts";
 
 const COSTLY_TOKENS = 1000;
 const TOOLS_AT_ONCE = 50;
@@ -77,7 +77,7 @@ const RULES: Rule[] = [
     "note",
     "Cost",
     `Each of these takes over ${count(COSTLY_TOKENS, "token")} of an agent's context`,
-    (tool) => estimateTokens(tool) > COSTLY_TOKENS,
+    (tool) => toolTokens(tool) > COSTLY_TOKENS,
   ],
 ];
 
@@ -160,7 +160,7 @@ export async function checkServer(server: RemoteServer, validate: Validate): Pro
     protocolVersion: info?.protocolVersion,
     findings: server.scrub(findings.sort((one, other) => rank(one) - rank(other))),
     costs: tools
-      .map((tool) => ({ name: tool.name, tokens: estimateTokens(tool) }))
+      .map((tool) => ({ name: tool.name, tokens: toolTokens(tool) }))
       .sort((one, other) => other.tokens - one.tokens),
   };
 }

@@ -1,7 +1,7 @@
 // The page's end of the relay: fetch over a WebSocket.
-import { abortable, deferred, onAbort } from "../../base/async.ts";
-import { BridgeError } from "../../base/errors.ts";
-import type { Fetch } from "../../base/protocol.ts";
+import { abortable, deferred, onAbort } from "../base/async.ts";
+import { BridgeError } from "../base/errors.ts";
+import type { Fetch } from "../base/protocol.ts";
 import {
   ID_BYTES,
   RELAY_PATH,
@@ -11,7 +11,7 @@ import {
   type PageFrame,
   type RelayRequest,
   type StdioControl,
-} from "./protocol.ts";
+} from "../relay/protocol.ts";
 
 export interface Launcher {
   /** From the command line and the config file. */

@@ -1,6 +1,6 @@
 // A server list for another client. It holds no header, and no key that a URL carries.
-import { MASK, maskAddress } from "../../base/secrets.ts";
-import { words } from "../../base/text.ts";
+import { MASK, maskAddress } from "../secrets/names.ts";
+import { words } from "../base/text.ts";
 
 export const LIST_FORMATS = {
   "Claude Code": { file: ".mcp.json", key: "mcpServers", variable: "", typed: true },

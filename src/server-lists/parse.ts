@@ -1,7 +1,7 @@
 // From a config file, or a pasted piece of one, to its named entries.
 import { getNodeValue, parseTree, printParseErrorCode, type Node, type ParseError } from "jsonc-parser";
-import { BridgeError } from "../../base/errors.ts";
-import { words } from "../../base/text.ts";
+import { BridgeError } from "../base/errors.ts";
+import { words } from "../base/text.ts";
 
 export type Entry = [name: string, value: unknown];
 

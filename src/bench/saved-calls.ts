@@ -1,7 +1,7 @@
 // A call as it is kept, and the file in which saved calls travel.
-import { BridgeError } from "../../base/errors.ts";
-import { isRecord, stringifyJson, tryParseJson, type JsonObject, type Path } from "../../base/json.ts";
-import type { CallToolResult } from "../../base/protocol.ts";
+import { BridgeError } from "../base/errors.ts";
+import { isRecord, stringifyJson, tryParseJson, type JsonObject, type Path } from "../base/json.ts";
+import type { CallToolResult } from "../base/protocol.ts";
 
 export interface KeptCall {
   tool: string;

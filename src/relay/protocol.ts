@@ -1,6 +1,6 @@
 // What the page and the launcher say to each other. All of a tab's requests share one WebSocket, because a browser
 // opens only six HTTP connections to a host, and every server may hold a stream open.
-import type { ErrorCode } from "../../base/errors.ts";
+import type { ErrorCode } from "../base/errors.ts";
 
 export const RELAY_PATH = "/relay";
 /** The page offers this subprotocol, and the token as a second one, which keeps it out of URLs. */

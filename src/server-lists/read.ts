@@ -1,8 +1,8 @@
 // Server lists as Claude, Cursor and VS Code keep them.
-import { headersFor } from "../../auth/credentials.ts";
-import { messageOf } from "../../base/errors.ts";
-import { isRecord, type JsonObject } from "../../base/json.ts";
-import { readTypedUrl } from "../../base/url.ts";
+import { headersFor } from "../auth/credentials.ts";
+import { messageOf } from "../base/errors.ts";
+import { isRecord, type JsonObject } from "../base/json.ts";
+import { readTypedUrl } from "../base/url.ts";
 import { entriesIn, URL_KEYS } from "./parse.ts";
 
 export interface RemoteEntry {

@@ -1,7 +1,7 @@
 // What counts as a secret, and how one is hidden.
-import { alternatives, childSchemas } from "./json-schema.ts";
-import { isRecord, type JsonObject } from "./json.ts";
-import { words } from "./text.ts";
+import { alternatives, childSchemas } from "../schema/read.ts";
+import { isRecord, type JsonObject } from "../base/json.ts";
+import { words } from "../base/text.ts";
 
 export const MASK = "••••••";
 

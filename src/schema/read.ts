@@ -1,5 +1,5 @@
 // Finding one's way around a JSON Schema. Nothing here fetches, and every walk ends on a cycle.
-import { isRecord, valueAt, type JsonObject } from "./json.ts";
+import { isRecord, valueAt, type JsonObject } from "../base/json.ts";
 
 export function pointerKeys(pointer: string): string[] {
   return pointer

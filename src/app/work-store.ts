@@ -1,12 +1,12 @@
 // The test bench's drafts, history and saved calls. Each is a record of its own, so tabs never overwrite one another's.
 import { signal } from "@preact/signals-core";
 import type { DBSchema, IDBPDatabase } from "idb";
-import { BridgeError, messageOf } from "../../base/errors.ts";
-import { jsonEqual, parseJson, stringifyJson, type JsonObject } from "../../base/json.ts";
-import { count, formatBytes } from "../../base/text.ts";
-import type { Outcome } from "../../bridge/call.ts";
-import { database } from "../database.ts";
-import type { KeptCall, SavedCall } from "./calls.ts";
+import { BridgeError, messageOf } from "../base/errors.ts";
+import { jsonEqual, parseJson, stringifyJson, type JsonObject } from "../base/json.ts";
+import { count, formatBytes } from "../base/text.ts";
+import type { Outcome } from "../bridge/call.ts";
+import { database } from "./database.ts";
+import type { KeptCall, SavedCall } from "../bench/saved-calls.ts";
 
 export const WORK_LIMITS = {
   drafts: 500,

@@ -1,7 +1,7 @@
 // A result as it may be stored.
-import { jsonEqual, mapStrings, stringifyJson, tryParseJson } from "./json.ts";
-import type { CallToolResult } from "./protocol.ts";
-import { looksSecret, MASK, maskSecrets, maskUrl } from "./secrets.ts";
+import { jsonEqual, mapStrings, stringifyJson, tryParseJson } from "../base/json.ts";
+import type { CallToolResult } from "../base/protocol.ts";
+import { looksSecret, MASK, maskSecrets, maskUrl } from "./names.ts";
 
 /** A shorter secret would match all over a text. */
 const SHORTEST_SECRET = 4;
