@@ -17,6 +17,9 @@ export function isRecord(value: unknown): value is JsonObject {
   return typeof value === "object" && value !== null && !Array.isArray(value);
 }
 
+export const asList = (value: unknown): unknown[] => (Array.isArray(value) ? value : []);
+export const asRecord = (value: unknown): JsonObject => (isRecord(value) ? value : {});
+
 function reviveInteger(_key: string, value: unknown, context?: { source?: string }): unknown {
   if (typeof value !== "number" || Number.isSafeInteger(value)) return value;
   const source = context?.source ?? "";

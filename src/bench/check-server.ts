@@ -2,7 +2,8 @@
 import { nextTask } from "../base/async.ts";
 import { qualifiedName } from "../base/names.ts";
 import type { Tool } from "../base/protocol.ts";
-import { isRecord } from "../base/json.ts";
+import { pooledProperties } from "../schema/flatten.ts";
+import { alternatives } from "../schema/read.ts";
 import { maskAddress } from "../secrets/names.ts";
 import { count } from "../base/text.ts";
 import type { RemoteServer } from "../bridge/remote-server.ts";
@@ -57,9 +58,10 @@ const RULES: Rule[] = [
     "note",
     "Descriptions",
     "Some arguments have no description",
-    ({ inputSchema: { properties } }) =>
-      isRecord(properties) &&
-      Object.values(properties).some((property) => isRecord(property) && !property.description && !property.$ref),
+    ({ inputSchema }) =>
+      [...pooledProperties(inputSchema).values()].some(
+        (property) => !alternatives(property, inputSchema).some(({ description }) => description),
+      ),
   ],
   [
     "warning",

@@ -3,7 +3,7 @@ import { computed, signal, type ReadonlySignal } from "@preact/signals-core";
 import { qualifiedName } from "../base/names.ts";
 import type { Tool } from "../base/protocol.ts";
 import type { BridgeTool, ToolSource } from "./call.ts";
-import { hideArguments } from "./hide-arguments.ts";
+import { hideArguments } from "../schema/arguments.ts";
 import { fillsFor, isEnabled, ownPolicy } from "./policy.ts";
 
 /** An entry stays the same object while nothing about it changes, so that followers can diff by identity. */

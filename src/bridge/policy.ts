@@ -1,7 +1,7 @@
 // What the person, or the embedding site, has decided for a server and its tools.
-import { alternatives, childSchemas } from "../schema/read.ts";
 import { valueAt, type JsonObject } from "../base/json.ts";
 import type { Tool } from "../base/protocol.ts";
+import { argumentSchemas } from "../schema/arguments.ts";
 
 /** Where a filled-in argument comes from. */
 export type Fill =
@@ -58,22 +58,6 @@ export function isEnabled(policy: Policy | undefined): boolean {
   } catch {
     return false;
   }
-}
-
-/** A name that the schema has as it stands is one key, dots and all. */
-export function argumentPath(name: string, schema: JsonObject): string[] {
-  return valueAt(schema, ["properties", name]) === undefined ? name.split(".") : [name];
-}
-
-/** The object schemas that would hold the argument at this path. */
-function parentsOf(path: string[], root: JsonObject): JsonObject[] {
-  return path.slice(0, -1).reduce((parents, key) => childSchemas(parents, key, root), alternatives(root, root));
-}
-
-/** What an input schema says of an argument. It is empty where the tool takes none of that name. */
-export function argumentSchemas(name: string, inputSchema: JsonObject): unknown[] {
-  const path = argumentPath(name, inputSchema);
-  return parentsOf(path, inputSchema).flatMap((parent) => valueAt(parent, ["properties", ...path.slice(-1)]) ?? []);
 }
 
 /** A server's fills apply to the tools that take such an argument. A tool's own always apply. */

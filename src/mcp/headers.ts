@@ -1,7 +1,8 @@
 // The headers that mirror a 2026 request's body for gateways.
 // https://modelcontextprotocol.io/specification/2026-07-28/basic/transports/streamable-http#request-metadata
-import { isRecord, valueAt, type JsonObject } from "../base/json.ts";
+import { stringifyJson, valueAt, type JsonObject } from "../base/json.ts";
 import { toBase64 } from "../base/text.ts";
+import { eachSchema } from "../schema/read.ts";
 
 export type HeaderMap = Record<string, string>;
 
@@ -29,25 +30,12 @@ export function routingHeaders(method: string, params: JsonObject = {}): HeaderM
   return headers;
 }
 
-/** Keywords that hold data, where `x-mcp-header` would be an ordinary key. */
-const DATA_KEYWORDS = new Set(["default", "const", "enum", "examples"]);
-
 /** Each `x-mcp-header` of a schema by header name, with its property's path. Throws where one breaks the rules. */
 export function headerParameters(inputSchema: JsonObject): Map<string, string[]> {
   const found = new Map<string, string[]>();
-  // `path` is undefined once the walk has left the chain of `properties`.
-  function visit(schema: unknown, path: string[] | undefined): void {
-    if (typeof schema !== "object" || schema === null) return;
-    for (const keyword in schema) {
-      const value = (schema as JsonObject)[keyword];
-      if (keyword === "x-mcp-header") add(value, (schema as JsonObject).type, path);
-      else if (keyword === "properties" && isRecord(value))
-        for (const key in value) visit(value[key], path && [...path, key]);
-      else if (typeof value === "object" && !DATA_KEYWORDS.has(keyword)) visit(value, undefined);
-    }
-  }
-  function add(name: unknown, type: unknown, path: string[] | undefined): void {
-    const refuse = (reason: string): Error => new Error(`its x-mcp-header ${JSON.stringify(String(name))} ${reason}`);
+  eachSchema(inputSchema, ({ "x-mcp-header": name, type }, path) => {
+    if (name === undefined) return;
+    const refuse = (reason: string): Error => new Error(`its x-mcp-header ${stringifyJson(name)} ${reason}`);
     if (typeof name !== "string" || !/^[\w!#$%&'*+.^`|~-]+$/.test(name)) throw refuse("is not a header name");
     if (!path?.length) throw refuse("is not on a property reached through `properties` alone");
     const types = [type].flat().filter((one) => one !== "null");
@@ -57,8 +45,7 @@ export function headerParameters(inputSchema: JsonObject): Map<string, string[]>
     const header = `mcp-param-${name.toLowerCase()}`;
     if (found.has(header)) throw refuse("is used twice");
     found.set(header, path);
-  }
-  visit(inputSchema, []);
+  });
   return found;
 }
 

@@ -1,11 +1,11 @@
 // Compiles the schemas that servers really send. ajv needs `eval`, so in a browser this runs in the worker.
-import { pointerKeys } from "./read.ts";
 import { Ajv, type ErrorObject, type Options } from "ajv";
 import { Ajv2019 } from "ajv/dist/2019.js";
 import { Ajv2020 } from "ajv/dist/2020.js";
 import { clip } from "../base/text.ts";
 import { messageOf } from "../base/errors.ts";
 import { stringifyJson, stringifyWith, valueAt, type JsonObject, type Path } from "../base/json.ts";
+import { pointerKeys } from "./read.ts";
 import type { Issue, Verdict } from "./verdict.ts";
 
 export const MAX_ISSUES = 50;
@@ -69,17 +69,37 @@ export function pathOf(pointer: string, root: unknown): Path {
   return path;
 }
 
-function toIssue({ instancePath, keyword, params, message }: ErrorObject, root: unknown): Issue {
-  const path = pathOf(instancePath, root);
-  const { missingProperty, additionalProperty, unevaluatedProperty, allowedValues, allowedValue } =
-    params as JsonObject;
-  const extra = additionalProperty ?? unevaluatedProperty;
-  if (keyword === "required") return { keyword, path: [...path, missingProperty as string], message: "is required" };
-  if (typeof extra === "string") return { keyword, path: [...path, extra], message: "is not a known property" };
-  if (keyword === "enum")
-    return { keyword, path, message: `must be one of ${clip(stringifyJson(allowedValues), 400)}` };
-  if (keyword === "const") return { keyword, path, message: `must be ${clip(stringifyJson(allowedValue), 400)}` };
-  return { keyword, path, message: (message ?? "is not valid").replace("NOT", "not") };
+/** What a validator knows of one failure, under ajv's names. */
+export interface Facts {
+  missingProperty?: string;
+  additionalProperty?: string;
+  unevaluatedProperty?: string;
+  type?: unknown;
+  allowedValues?: unknown;
+  allowedValue?: unknown;
+}
+
+/** The issue that these facts make, in the same words for either validator. `otherwise` is the validator's own. */
+export function issueOf(keyword: string, path: Path, facts: Facts, otherwise: string): Issue {
+  const { missingProperty, type, allowedValues, allowedValue } = facts;
+  const extra = facts.additionalProperty ?? facts.unevaluatedProperty;
+  const quote = (value: unknown): string => clip(stringifyJson(value), 400);
+  if (keyword === "required" && missingProperty !== undefined) {
+    return { keyword, path: [...path, missingProperty], message: "is required" };
+  }
+  if (extra !== undefined) return { keyword, path: [...path, extra], message: "is not a known property" };
+  if (keyword === "type" && type !== undefined) {
+    const expectedTypes = [type].flat().map(String);
+    return { keyword, path, expectedTypes, message: `must be ${expectedTypes.join(" or ")}` };
+  }
+  if (keyword === "enum" && allowedValues) return { keyword, path, message: `must be one of ${quote(allowedValues)}` };
+  if (keyword === "const" && allowedValue !== undefined)
+    return { keyword, path, message: `must be ${quote(allowedValue)}` };
+  return { keyword, path, message: otherwise };
+}
+
+function toIssue({ instancePath, keyword, params, message = "is not valid" }: ErrorObject, value: unknown): Issue {
+  return issueOf(keyword, pathOf(instancePath, value), params, message.replace("NOT", "not"));
 }
 
 /** The same schema, with `pattern` made to match anything. */
@@ -102,11 +122,10 @@ export function compileSchema(source: JsonObject): (value: unknown) => Verdict {
         const errors = check.errors ?? [];
         const issues = errors.slice(0, MAX_ISSUES).map((error) => toIssue(error, value));
         // A pattern that fails inside a union fails the union too, so the whole check is run without them.
-        if (
-          errors.some(({ keyword }) => keyword === "pattern") &&
-          (checkWithoutPatterns ??= compileWithoutPatterns(schema))(value)
-        ) {
-          return { status: "valid", warnings: issues.filter(({ keyword }) => keyword === "pattern") };
+        if (errors.some(({ keyword }) => keyword === "pattern")) {
+          checkWithoutPatterns ??= compileWithoutPatterns(schema);
+          const warnings = issues.filter(({ keyword }) => keyword === "pattern");
+          if (checkWithoutPatterns(value)) return { status: "valid", warnings };
         }
         return { status: "invalid", issues };
       } catch (error) {

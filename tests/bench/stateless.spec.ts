@@ -1,7 +1,7 @@
 // Elicitation, tasks and subscriptions as 2026-07-28 has them.
 import { inputRequired } from "@modelcontextprotocol/server";
 import { z } from "zod";
-import { expandTemplate, templateSchema } from "../../src/ui/bench/uri-template.ts";
+import { expandTemplate, templateSchema } from "../../src/schema/uri-template.ts";
 import { textOf } from "../support/agent.ts";
 import { expect, test } from "../support/app.ts";
 import { text, tool } from "../support/mock-server.ts";

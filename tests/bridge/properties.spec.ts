@@ -6,7 +6,7 @@ import { ExpiringCache } from "../../src/base/expiring-cache.ts";
 import { canonicalJson } from "../../src/base/json.ts";
 import type { Call } from "../../src/bridge/call.ts";
 import { hashDefinition } from "../../src/bridge/grants.ts";
-import { hideArguments } from "../../src/bridge/hide-arguments.ts";
+import { hideArguments } from "../../src/schema/arguments.ts";
 import { LocalTools } from "../../src/bridge/local-tools.ts";
 import { shapeResult } from "../../src/bridge/shaping/shape.ts";
 import { ResultCache } from "../../src/bridge/stages/cache.ts";

@@ -3,10 +3,11 @@ import { join } from "node:path";
 import { expect, test } from "@playwright/test";
 import fc from "fast-check";
 import { parseJson, stringifyJson } from "../../src/base/json.ts";
-import { readJsonText } from "../../src/ui/form/json-text.ts";
+import { readJsonText } from "../../src/schema/form/json-text.ts";
+import { typeName } from "../../src/schema/form/labels.ts";
 import { createMasks, mapSecrets } from "../../src/ui/form/secrets.ts";
-import { childShape, readSchema, typeName, type Shape } from "../../src/ui/form/shape.ts";
-import { readNumber, starterObject } from "../../src/ui/form/values.ts";
+import { childShape, readSchema, type Shape } from "../../src/schema/form/shape.ts";
+import { readNumber, starterObject } from "../../src/schema/form/values.ts";
 import { EVERY_KIND } from "./samples.ts";
 
 const $defs = {
@@ -30,6 +31,9 @@ for (const [schema, expected] of [
   [{ additionalProperties: { type: "string" } }, "map"],
   [{ properties: { a: {}, b: {} }, anyOf: [{ required: ["a"] }, { required: ["b"] }] }, "object"],
   [{ type: "string", enum: [] }, "string"],
+  [{ type: ["str", "int"] }, "string or integer"],
+  [{ type: "array", items: { type: "bool" } }, "array"],
+  [{ type: "object", unevaluatedProperties: { type: "string" } }, "map"],
   [true, "any JSON"],
 ] as const) {
   test(`${JSON.stringify(schema)} reads as ${expected}`, () => {

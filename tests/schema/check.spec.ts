@@ -46,3 +46,30 @@ test("issues give the path and the reason", () => {
     "a[0].x/y must be one of [1,2]",
   ]);
 });
+
+test("both validators give the same facts", () => {
+  const properties = {
+    "id #1": { $ref: "#/$defs/Id" },
+    $ref: { type: "string" },
+    kind: { const: null },
+    size: { enum: [1, 2] },
+  };
+  const schema = field(
+    { items: { properties, required: ['say "x"', "kind", "n"], additionalProperties: false } },
+    { $defs: { Id: { type: ["integer", "null"] } } },
+  );
+  for (const prepare of [compileSchema, interpretSchema]) {
+    const verdict = prepare(schema)({ a: [{ "id #1": "7", $ref: 1, kind: 0, size: 3, z: 0 }] });
+    const issues = verdict.status === "invalid" ? verdict.issues : [];
+    issues.sort((one, other) => describeIssue(one).localeCompare(describeIssue(other)));
+    expect(issues.map((issue) => [describeIssue(issue), issue.keyword, issue.expectedTypes])).toEqual([
+      ["a[0].$ref must be string", "type", ["string"]],
+      ["a[0].id #1 must be integer or null", "type", ["integer", "null"]],
+      ["a[0].kind must be null", "const", undefined],
+      ["a[0].n is required", "required", undefined],
+      ['a[0].say "x" is required', "required", undefined],
+      ["a[0].size must be one of [1,2]", "enum", undefined],
+      ["a[0].z is not a known property", "additionalProperties", undefined],
+    ]);
+  }
+});

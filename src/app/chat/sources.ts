@@ -1,5 +1,4 @@
 // Servers' prompts and resources, as things to put in a message.
-import { parseTemplate } from "url-template";
 import type { ContentBlock } from "../../base/protocol.ts";
 import type { Bridge } from "../../bridge/bridge.ts";
 import { textResult } from "../../bridge/call.ts";
@@ -7,6 +6,8 @@ import type { RemoteServer } from "../../bridge/remote-server.ts";
 import { contentText, resultText } from "../../chat/prompt/content-text.ts";
 import type { Attachment, Request } from "../../chat/turn.ts";
 import { getPrompt, readResource } from "../../mcp/operations.ts";
+import { promptArguments } from "../../schema/prompt-arguments.ts";
+import { expandTemplate, templateVariables } from "../../schema/uri-template.ts";
 
 export interface Parameter {
   name: string;
@@ -36,7 +37,8 @@ function offeredServers({ servers, catalogue }: Bridge): RemoteServer[] {
 
 export function promptSources(bridge: Bridge): Source[] {
   return offeredServers(bridge).flatMap((server) =>
-    server.connection.lists.prompts.items.value.map(({ name, title, description, arguments: parameters }): Source => {
+    server.connection.lists.prompts.items.value.map((prompt): Source => {
+      const { name, title, description } = prompt;
       const attach = async (block: ContentBlock): Promise<Attachment> => ({
         label: (block.type === "resource" && block.resource?.uri) || `${block.type} from ${name}`,
         text: await redacted(bridge, server, contentText(block)),
@@ -46,7 +48,7 @@ export function promptSources(bridge: Bridge): Source[] {
         name,
         server: server.alias.value,
         description: description ?? title,
-        parameters: Array.isArray(parameters) ? parameters.filter((each) => typeof each?.name === "string") : [],
+        parameters: promptArguments(prompt),
         async read(values, signal) {
           const { messages } = await getPrompt(server.connection, name, values, { signal });
           const said = messages.flatMap(({ role, content }) =>
@@ -63,15 +65,6 @@ export function promptSources(bridge: Bridge): Source[] {
   );
 }
 
-/** The variables of an RFC 6570 template. Those in a query may be left out. */
-function variablesOf(template: string): Parameter[] {
-  return [...template.matchAll(/\{([+#./;?&]?)([^{}]+)\}/g)].flatMap(([, operator, list = ""]) =>
-    list
-      .split(",")
-      .map((spec) => ({ name: spec.replace(/[*:].*/, ""), required: operator !== "?" && operator !== "&" })),
-  );
-}
-
 export function resourceSources(bridge: Bridge): Source[] {
   return offeredServers(bridge).flatMap((server) => {
     const { resources, resourceTemplates } = server.connection.lists;
@@ -83,9 +76,9 @@ export function resourceSources(bridge: Bridge): Source[] {
         name: item.name || address,
         server: server.alias.value,
         description: address,
-        parameters: isTemplate ? variablesOf(address) : [],
+        parameters: isTemplate ? templateVariables(address) : [],
         async read(values, signal) {
-          const uri = isTemplate ? parseTemplate(address).expand(values) : address;
+          const uri = isTemplate ? expandTemplate(address, values) : address;
           const { contents } = await readResource(server.connection, uri, { signal });
           if (!contents.some((part) => "text" in part))
             throw new Error("It holds no text, and the chat reads only text.");

@@ -1,7 +1,8 @@
 import MiniSearch from "minisearch";
 import { nextTask } from "../../base/async.ts";
-import { isRecord } from "../../base/json.ts";
+import type { JsonObject } from "../../base/json.ts";
 import type { Tool } from "../../base/protocol.ts";
+import { schemaWords } from "../../schema/words.ts";
 import { relatedTerms, terms } from "./vocabulary.ts";
 
 export interface Searchable {
@@ -19,22 +20,11 @@ const FIELD_LENGTH = 1200;
 const MAX_QUERY_TERMS = 40;
 const SLICE_MS = 8;
 
-/** Names, choices and descriptions in a schema, until there is enough to index. */
-function schemaText(schema: unknown): string {
-  let names = "";
-  let prose = "";
-  const queue = [schema];
-  for (const node of queue) {
-    if (names.length > FIELD_LENGTH || queue.length > FIELD_LENGTH) break;
-    if (!isRecord(node)) continue;
-    if (Array.isArray(node.enum)) names += ` ${node.enum.filter((choice) => typeof choice === "string").join(" ")}`;
-    if (typeof node.description === "string") prose += ` ${node.description.slice(0, SUMMARY_LENGTH)}`;
-    if (isRecord(node.properties)) names += ` ${Object.keys(node.properties).join(" ")}`;
-    for (const group of [node.properties, node.$defs, node.anyOf, node.oneOf, [node.items]]) {
-      if (group) queue.push(...Object.values(group).slice(0, 100));
-    }
-  }
-  return (names + prose).slice(0, FIELD_LENGTH);
+/** Names and choices come first, so it is the descriptions that a long schema loses. */
+function schemaText(schema: JsonObject): string {
+  const { names, descriptions } = schemaWords(schema);
+  const summaries = descriptions.map((text) => text.slice(0, SUMMARY_LENGTH));
+  return [...names, ...summaries].join(" ").slice(0, FIELD_LENGTH);
 }
 
 function toDocument(id: number, { name, definition }: Searchable): Record<string, unknown> {
@@ -102,7 +92,7 @@ export class ToolIndex {
     for (const term of queryTerms(query)) {
       for (const [id, score] of await this.#match(term)) {
         const tool = this.#tools.get(id);
-        // The root lets several fair matches beat one rare word that matched by chance.
+        // The square root lets several fair matches beat one rare word that matched by chance.
         if (tool) scores.set(tool, (scores.get(tool) ?? 0) + Math.sqrt(score));
       }
     }

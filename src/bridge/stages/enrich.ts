@@ -1,9 +1,10 @@
 import { BridgeError, messageOf } from "../../base/errors.ts";
 import { parseJson, stringifyJson, withValueAt, type JsonObject } from "../../base/json.ts";
+import { argumentPath } from "../../schema/arguments.ts";
 import { maskEchoes } from "../../secrets/mask.ts";
 import { maskSecrets } from "../../secrets/names.ts";
 import { errorResult, failureOf, type Call, type Stage } from "../call.ts";
-import { argumentPath, type Fill } from "../policy.ts";
+import type { Fill } from "../policy.ts";
 
 function valueOf(fill: Fill, { tool, args }: Call): unknown {
   if (typeof fill === "function") return fill({ tool: tool.original.name, args });

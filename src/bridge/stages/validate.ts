@@ -1,17 +1,16 @@
 import { BridgeError } from "../../base/errors.ts";
 import { formatPath, valueAt, withValueAt, type JsonObject } from "../../base/json.ts";
-import { describeIssue, type Issue, type Validate } from "../../schema/verdict.ts";
+import { describeIssue, wantsNumber, type Issue, type Validate } from "../../schema/verdict.ts";
 import type { Call, Stage } from "../call.ts";
 
 /** A caller can keep the digits of an integer beyond 2^53 only by quoting them. This unquotes those that the schema wants as numbers. */
 function unquoteLongIntegers(args: JsonObject, issues: Issue[]): JsonObject {
-  return issues.reduce((current, { path, keyword, message }) => {
+  return issues.reduce((current, issue) => {
+    const { path } = issue;
     const value = valueAt(current, path);
     const isLong =
       typeof value === "string" && /^-?[1-9]\d{15,40}$/.test(value) && !Number.isSafeInteger(Number(value));
-    return isLong && keyword === "type" && /integer|number/.test(message)
-      ? withValueAt(current, path, BigInt(value))
-      : current;
+    return isLong && wantsNumber(issue) ? withValueAt(current, path, BigInt(value)) : current;
   }, args);
 }
 

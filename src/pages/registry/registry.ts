@@ -1,7 +1,7 @@
 // Every tool that a page has shown, searchable by what it does.
-import { isRecord } from "../../base/json.ts";
 import { words } from "../../base/text.ts";
 import { parseUrl } from "../../base/url.ts";
+import { schemaWords } from "../../schema/words.ts";
 import { bareAddress, siteName } from "../address.ts";
 import type { PageTool } from "../tool-set.ts";
 import { defaultRegistryFile, openDatabase, type Database } from "./database.ts";
@@ -41,10 +41,9 @@ function terms(text: string): string[] {
   return words(text).flatMap((word) => Array.from(segmenter.segment(word.slice(0, 1000)), ({ segment }) => segment));
 }
 
-function searchableText({ name, description, inputSchema: { properties } }: PageTool, url: string): string[] {
-  const parameters = Object.entries(isRecord(properties) ? properties : {}).flatMap(([key, schema]) =>
-    isRecord(schema) ? [key, schema.description, schema.enum].flat().filter((item) => typeof item === "string") : key,
-  );
+function searchableText({ name, description, inputSchema }: PageTool, url: string): string[] {
+  const { names, descriptions } = schemaWords(inputSchema);
+  const parameters = [...names, ...descriptions];
   const { hostname, pathname } = new URL(url);
   return [name, description, parameters.join(" "), `${hostname} ${pathname}`].map((text) => terms(text).join(" "));
 }

@@ -1,7 +1,8 @@
 // One client's pages. No other client sees them.
 import { BridgeError, messageOf, toBridgeError } from "../../base/errors.ts";
-import { isRecord, type JsonObject } from "../../base/json.ts";
+import type { JsonObject } from "../../base/json.ts";
 import { qualifiedName, uniqueAlias } from "../../base/names.ts";
+import { pooledProperties } from "../../schema/flatten.ts";
 import { bareAddress, siteName } from "../address.ts";
 import type { Outcome } from "../engine.ts";
 import type { LivePage } from "../live-page.ts";
@@ -102,8 +103,8 @@ export class Desk {
       throw error;
     } finally {
       // Only the names that the page declares are logged, since a key can be a value too.
-      const declared = tool?.inputSchema.properties;
-      const names = Object.keys(input).filter((key) => isRecord(declared) && Object.hasOwn(declared, key));
+      const declared = pooledProperties(tool?.inputSchema ?? {});
+      const names = Object.keys(input).filter((key) => declared.has(key));
       const ms = Math.round(performance.now() - startedAt);
       this.pool.options.log("call", {
         page: bareAddress(page.address),

@@ -2,7 +2,7 @@
 import type { KeptCall } from "../../bench/saved-calls.ts";
 import { formatPath, isRecord, valueAt, type JsonObject, type Path } from "../../base/json.ts";
 import { mapSecrets } from "../form/secrets.ts";
-import type { Shape } from "../form/shape.ts";
+import type { Shape } from "../../schema/form/shape.ts";
 import type { Bench } from "./bench.ts";
 
 export type Split = Pick<KeptCall, "arguments" | "secrets"> & { values: unknown[] };

@@ -3,6 +3,7 @@ import type { GetPromptResult, Prompt } from "../../base/protocol.ts";
 import { clip } from "../../base/text.ts";
 import type { RemoteServer } from "../../bridge/remote-server.ts";
 import { getPrompt } from "../../mcp/operations.ts";
+import { promptSchema } from "../../schema/prompt-arguments.ts";
 import { badge, emptyState } from "../kit/controls.ts";
 import { el, swap, type Child } from "../kit/dom.ts";
 import { contentBlockView, listView } from "../result/content-view.ts";
@@ -14,19 +15,6 @@ import { deskFor } from "./desk.ts";
 import { benchPane, paneHead, replyView, resultRegion, runForm } from "./pane.ts";
 import { measured, type Reply } from "./request.ts";
 import { openResource } from "./resource-reader.ts";
-
-function schemaOf({ arguments: all = [] }: Prompt): JsonObject {
-  return {
-    type: "object",
-    properties: Object.fromEntries(
-      all.map((each) => [
-        each.name,
-        { type: "string", description: each.description, title: valueAt(each, ["title"]) },
-      ]),
-    ),
-    required: all.filter(({ required }) => required === true).map(({ name }) => name),
-  };
-}
 
 function messagesView(bench: Bench, { description, messages }: GetPromptResult): Child {
   const message = (item: unknown): HTMLElement =>
@@ -48,7 +36,7 @@ function promptPane(bench: Bench, prompt: Prompt): HTMLElement {
   const { name } = prompt;
   const { connection } = bench.server;
   const desk = deskFor<Reply<GetPromptResult>>(bench, `prompt ${name}`, {
-    schema: schemaOf(prompt),
+    schema: promptSchema(prompt),
     whenEmpty: "This prompt takes no arguments.",
     below: suggestions(bench, { type: "ref/prompt", name }),
   });

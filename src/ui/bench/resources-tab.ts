@@ -13,7 +13,7 @@ import { suggestions } from "./completion.ts";
 import { deskFor } from "./desk.ts";
 import { benchPane, paneHead, runForm } from "./pane.ts";
 import { read, readingView, resourceReader, type Reading } from "./resource-reader.ts";
-import { expandTemplate, templateSchema } from "./uri-template.ts";
+import { expandTemplate, templateSchema } from "../../schema/uri-template.ts";
 
 type Item = Resource | ResourceTemplate;
 

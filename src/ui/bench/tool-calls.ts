@@ -1,13 +1,14 @@
 // Calling a tool from the bench, and keeping the run.
 import type { KeptCall } from "../../bench/saved-calls.ts";
+import { argumentPath } from "../../schema/arguments.ts";
 import { maskResult } from "../../secrets/mask.ts";
 import { WORK_LIMITS, type RunSummary } from "../../app/work-store.ts";
 import { stringifyJson, valueAt, withValueAt, type JsonObject } from "../../base/json.ts";
 import type { CallToolResult } from "../../base/protocol.ts";
 import { clip } from "../../base/text.ts";
 import type { AuditRecord, BridgeTool, CallOptions } from "../../bridge/call.ts";
-import { argumentPath, fillsFor } from "../../bridge/policy.ts";
-import { readSchema } from "../form/shape.ts";
+import { fillsFor } from "../../bridge/policy.ts";
+import { readSchema } from "../../schema/form/shape.ts";
 import { confirmAction } from "../kit/dialog.ts";
 import type { Bench } from "./bench.ts";
 import { splitSecrets } from "./kept-secrets.ts";

@@ -1,4 +1,5 @@
 // A server's question to the person: https://modelcontextprotocol.io/specification/2026-07-28/client/elicitation
+import { asRecord } from "../../base/json.ts";
 import type { Elicitation, ElicitationAnswer } from "../../base/protocol.ts";
 import { looksSecret } from "../../secrets/names.ts";
 import { clip } from "../../base/text.ts";
@@ -7,7 +8,6 @@ import type { Validate } from "../../schema/verdict.ts";
 import { button, notice } from "../kit/controls.ts";
 import { dialogActions, showDialog } from "../kit/dialog.ts";
 import { el, type Child } from "../kit/dom.ts";
-import { asRecord } from "./flatten.ts";
 import { schemaForm } from "./form.ts";
 
 export interface ElicitationOptions {

@@ -1,8 +1,10 @@
 // One field: its label, hint, errors and menu, around the control that its shape calls for.
+import { isWithin } from "../../schema/form/issues.ts";
+import { boundsOf, titleOf, typeName } from "../../schema/form/labels.ts";
 import { isMarkedSecret } from "../../secrets/names.ts";
 import { computed, signal } from "@preact/signals-core";
-import { formatPath, jsonEqual, type JsonObject } from "../../base/json.ts";
-import { clip, words } from "../../base/text.ts";
+import { formatPath, jsonEqual } from "../../base/json.ts";
+import { clip } from "../../base/text.ts";
 import { badge, button } from "../kit/controls.ts";
 import { el, swap, uniqueId, watch, when, type Child } from "../kit/dom.ts";
 import { fieldMenu, type Action } from "./field-menu.ts";
@@ -11,10 +13,10 @@ import { listControl } from "./list-control.ts";
 import { objectControl } from "./object-control.ts";
 import { checklistControl, choiceControl, typedControl } from "./scalar-controls.ts";
 import { holdsSecret } from "./secrets.ts";
-import { typeName, type Shape } from "./shape.ts";
-import { focusControl, isWithin, nameOf, type FieldParts, type FormContext, type Slot } from "./slot.ts";
+import type { Shape } from "../../schema/form/shape.ts";
+import { focusControl, nameOf, type FieldParts, type FormContext, type Slot } from "./slot.ts";
 import { unionControl } from "./union-control.ts";
-import { blankValue, fits, shapeFor } from "./values.ts";
+import { blankValue, fits, shapeFor } from "../../schema/form/values.ts";
 
 /** A value nested deeper than this is edited as JSON. */
 const MAX_DEPTH = 12;
@@ -23,7 +25,7 @@ const isGroup = ({ kind }: Shape): boolean => kind === "object" || kind === "lis
 
 /** A group whose rows each hold one control, and so need no more width than a single field. */
 const isShort = (shape: Shape): boolean =>
-  shape.kind === "checklist" || (shape.kind === "list" && /^(?:text|number|choice)$/.test(shape.item(0).kind));
+  shape.kind === "checklist" || (shape.kind === "list" && ["text", "number", "choice"].includes(shape.item(0).kind));
 
 export function control(parts: FieldParts): Child {
   const { shape } = parts;
@@ -46,19 +48,6 @@ export function control(parts: FieldParts): Child {
   }
 }
 
-function boundsOf({ minimum, maximum }: JsonObject): string | false {
-  const [low, high] = [minimum, maximum].map((bound) =>
-    Math.abs(Number(bound ?? NaN)) < 2 ** 31 - 1 ? Number(bound) : undefined,
-  );
-  if (low !== undefined) return high === undefined ? `≥ ${low}` : `${low} to ${high}`;
-  return high !== undefined && `≤ ${high}`;
-}
-
-/** Generators give `page_size` the title "Page Size", which adds nothing. */
-function titleOf({ title }: JsonObject, name: string): string | false {
-  return typeof title === "string" && words(title).join("") !== words(name).join("") && clip(title, 80);
-}
-
 /** A server's description, cut to a few lines until the person asks for the rest. */
 export function descriptionView(text: string, shownLength: number, id?: string): HTMLElement {
   const whole = signal(text.length <= shownLength * 1.25);
@@ -79,9 +68,9 @@ function stateBadge(slot: Slot, shape: Shape): Child {
   const state = (): string | false => {
     const { value } = slot.value;
     if (slot.row || !(isGroup(shape) || shape.kind === "union")) return false;
-    return value === null
-      ? "null"
-      : typeof value === "object" && Object.keys(value).length === 0 && (Array.isArray(value) ? "[]" : "{}");
+    if (value === null) return "null";
+    if (typeof value !== "object" || Object.keys(value).length > 0) return false;
+    return Array.isArray(value) ? "[]" : "{}";
   };
   return when(state, (text) => badge(text, "accent"));
 }
@@ -90,11 +79,12 @@ function stateBadge(slot: Slot, shape: Shape): Child {
 function valueActions(slot: Slot, shape: Shape): Action[] {
   const { value } = slot.value;
   const own = shapeFor(shape, value);
-  const empty = own.kind === "object" ? {} : own.kind === "number" || own.kind === "choice" ? null : blankValue(own);
+  const empty = own.kind === "object" ? {} : blankValue(own);
+  const canBeEmpty = own.kind !== "number" && own.kind !== "choice" && empty !== null;
   const offer = (label: string, next: unknown): Action => !jsonEqual(value, next) && [label, () => slot.set(next)];
   return [
     !slot.row && offer("Unset", undefined),
-    empty !== null && offer("Set to empty", empty),
+    canBeEmpty && offer("Set to empty", empty),
     shape.nullable && offer("Set to null", null),
     (shape.schema.default ?? null) !== null && offer("Set to the default", shape.schema.default),
   ];
@@ -117,7 +107,7 @@ export function field(form: FormContext, slot: Slot, shape: Shape, lead?: Child)
   const errors = computed(() => {
     const path = slot.path();
     const own = form.issues.value.filter((issue) => isWithin(issue.path, path));
-    const showsChildren = !asJson.value && /^(?:object|list)$/.test(shapeFor(shape, slot.value.value).kind);
+    const showsChildren = !asJson.value && ["object", "list"].includes(shapeFor(shape, slot.value.value).kind);
     return own
       .filter((issue) => !showsChildren || issue.path.length === path.length)
       .map((issue) => `${formatPath([name(), ...issue.path.slice(path.length)])} ${issue.message}`)

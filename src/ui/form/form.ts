@@ -1,17 +1,16 @@
 // A form for a JSON Schema, with a JSON view of the same value.
 import { computed, signal, type ReadonlySignal, type Signal } from "@preact/signals-core";
-import type { JsonObject } from "../../base/json.ts";
+import { asRecord, type JsonObject } from "../../base/json.ts";
 import { describeIssue, type Issue, type Validate, type Verdict } from "../../schema/verdict.ts";
 import { button, segmented } from "../kit/controls.ts";
 import { el, swap, watch, when, type Child } from "../kit/dom.ts";
 import { control, field } from "./field.ts";
-import { asRecord } from "./flatten.ts";
-import { issuesToShow } from "./issues.ts";
+import { issuesToShow } from "../../schema/form/issues.ts";
 import { jsonEditor } from "./json-editor.ts";
 import { holdsSecret } from "./secrets.ts";
-import { readSchema, type Shape } from "./shape.ts";
+import { readSchema, type Shape } from "../../schema/form/shape.ts";
 import type { FieldParts, FormContext, Slot } from "./slot.ts";
-import { fits, starterObject } from "./values.ts";
+import { fits, starterObject } from "../../schema/form/values.ts";
 
 export interface FormOptions {
   schema: JsonObject;
@@ -62,9 +61,10 @@ export function schemaForm(options: FormOptions): Form {
   let judging: Promise<Verdict>;
   watch(() => {
     const current = value.value;
-    judging = validate(schema, current).then((result) =>
-      value.peek() === current ? (verdict.value = result) : result,
-    );
+    judging = validate(schema, current).then((result) => {
+      if (value.peek() === current) verdict.value = result;
+      return result;
+    });
   });
 
   function pointAtError(): void {

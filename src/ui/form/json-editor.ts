@@ -1,10 +1,10 @@
 // Any value as JSON text, in step with the form.
 import { batch, signal, untracked } from "@preact/signals-core";
 import { isRecord, stringifyJson } from "../../base/json.ts";
+import { placeholderFor } from "../../schema/form/labels.ts";
 import { button } from "../kit/controls.ts";
 import { el, uniqueId, watch, when } from "../kit/dom.ts";
-import { readJsonText } from "./json-text.ts";
-import { placeholderFor } from "./scalar-controls.ts";
+import { readJsonText } from "../../schema/form/json-text.ts";
 import { createMasks, mapSecrets } from "./secrets.ts";
 import type { FieldParts } from "./slot.ts";
 
@@ -25,10 +25,14 @@ export function jsonEditor({ form, slot, shape, attributes, revealed }: FieldPar
 
   function read(): void {
     const result = readJsonText(editor.value);
-    if ("error" in result) return void (error.value = result.error);
-    const whole = slot.path().length === 0;
-    if (whole && result.value !== undefined && !isRecord(result.value)) {
-      return void (error.value = "This must be a JSON object, in { }.");
+    if ("error" in result) {
+      error.value = result.error;
+      return;
+    }
+    const isWholeForm = slot.path().length === 0;
+    if (isWholeForm && result.value !== undefined && !isRecord(result.value)) {
+      error.value = "This must be a JSON object, in { }.";
+      return;
     }
     error.value = "";
     batch(() => {
@@ -50,7 +54,8 @@ export function jsonEditor({ form, slot, shape, attributes, revealed }: FieldPar
     oninput: read,
   });
   watch(() => {
-    const [value, hidden] = [slot.value.value, !revealed()];
+    const value = slot.value.value;
+    const hidden = !revealed();
     if (!shown || shown.value !== value || shown.hidden !== hidden) untracked(show);
   });
   watch(() => {

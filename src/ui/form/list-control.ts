@@ -1,10 +1,10 @@
+import { asList } from "../../base/json.ts";
 import { button } from "../kit/controls.ts";
 import { el } from "../kit/dom.ts";
-import { asList } from "./flatten.ts";
 import { keyedRows } from "../kit/keyed.ts";
-import type { ShapeOf } from "./shape.ts";
+import type { ShapeOf } from "../../schema/form/shape.ts";
 import { childSlot, focusControl, type FieldParts } from "./slot.ts";
-import { blankValue } from "./values.ts";
+import { blankValue } from "../../schema/form/values.ts";
 
 export function listControl({ form, slot, shape }: FieldParts<ShapeOf<"list">>): HTMLElement {
   const items = (): unknown[] => asList(slot.value.value);

@@ -1,14 +1,14 @@
 // An object: a field for each declared property, and a row for each other key.
 import { batch, computed, signal, type Signal } from "@preact/signals-core";
-import { jsonEqual, valueAt, withValueAt } from "../../base/json.ts";
+import { asRecord, jsonEqual, valueAt, withValueAt } from "../../base/json.ts";
 import { count } from "../../base/text.ts";
+import { isWithin } from "../../schema/form/issues.ts";
 import { button, fold } from "../kit/controls.ts";
 import { el, watch, when, type Child } from "../kit/dom.ts";
-import { asRecord } from "./flatten.ts";
 import { keyedRows } from "../kit/keyed.ts";
-import type { ShapeOf } from "./shape.ts";
-import { childSlot, focusControl, isWithin, nameOf, type FieldParts } from "./slot.ts";
-import { blankValue, starterObject, withRenamedKey } from "./values.ts";
+import type { ShapeOf } from "../../schema/form/shape.ts";
+import { childSlot, focusControl, nameOf, type FieldParts } from "./slot.ts";
+import { blankValue, starterObject, withRenamedKey } from "../../schema/form/values.ts";
 
 /** Optional properties beyond this many fields are folded away, unless only a few would be. */
 const SHOWN_FIELDS = 10;

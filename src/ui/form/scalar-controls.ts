@@ -1,33 +1,14 @@
 // Controls for text, numbers and choices.
-import { jsonEqual, stringifyJson } from "../../base/json.ts";
-import { clip, words } from "../../base/text.ts";
+import { asList, jsonEqual } from "../../base/json.ts";
+import { words } from "../../base/text.ts";
+import { choiceLabels, placeholderFor, valueLabel } from "../../schema/form/labels.ts";
 import { checkbox } from "../kit/controls.ts";
 import { el, swap, watch } from "../kit/dom.ts";
-import { asList } from "./flatten.ts";
-import type { Choice, Shape, ShapeOf } from "./shape.ts";
+import type { ShapeOf } from "../../schema/form/shape.ts";
 import { nameOf, type FieldParts } from "./slot.ts";
-import { choiceIndex, readNumber } from "./values.ts";
+import { choiceIndex, readNumber } from "../../schema/form/values.ts";
 
 const PROSE_NAME = /(?:^| )(?:body|content|contents|code|script|sql|description|markdown|html|function|patch|yaml)$/;
-
-const FORMAT_EXAMPLES = new Map<unknown, string>([
-  ["date", "2030-12-31"],
-  ["date-time", "2030-12-31T09:30:00Z"],
-  ["time", "09:30:00Z"],
-  ["email", "name@example.com"],
-  ["uri", "https://example.com"],
-]);
-
-const plain = (value: unknown): string => clip(typeof value === "string" && value ? value : stringifyJson(value), 120);
-
-/** What an empty control says, so that unset, null and empty can be told apart. */
-export function placeholderFor({ schema }: Shape, value: unknown): string {
-  if (value === null) return "null";
-  if (value !== undefined) return '"" (empty)';
-  if (schema.default !== undefined && schema.default !== null) return `Default: ${plain(schema.default)}`;
-  const example = asList(schema.examples)[0] ?? FORMAT_EXAMPLES.get(schema.format);
-  return example === undefined ? "" : `Such as ${plain(example)}`;
-}
 
 export function typedControl(parts: FieldParts<ShapeOf<"text" | "number">>): HTMLElement {
   const { form, slot, shape, attributes } = parts;
@@ -41,11 +22,13 @@ export function typedControl(parts: FieldParts<ShapeOf<"text" | "number">>): HTM
         ? el("textarea", { rows: 1, class: prose ? "prose" : undefined, ...attributes })
         : el("input", { type: masked ? "password" : "text", class: shape.kind, ...attributes });
     Object.assign(control, { spellcheck: false, autocapitalize: "off", autocomplete: masked ? "new-password" : "off" });
+    // TypeScript infers the handlers' events for one type of element, but not for a union of two.
     const element: HTMLElement = control;
     element.oninput = (): void => slot.set(read(control.value));
     element.onkeydown = (event): void => {
       const modified = event.shiftKey || event.ctrlKey || event.metaKey || event.isComposing;
-      if (event.key !== "Enter" || modified || (!masked && (prose || control.value.includes("\n")))) return;
+      const takesLines = !masked && (prose || control.value.includes("\n"));
+      if (event.key !== "Enter" || modified || takesLines) return;
       event.preventDefault();
       form.submit();
     };
@@ -67,26 +50,18 @@ export function typedControl(parts: FieldParts<ShapeOf<"text" | "number">>): HTM
   return swap(() => slot.secret() && !parts.revealed(), build);
 }
 
-function choiceLabels(choices: Choice[]): string[] {
-  const mixed = new Set(choices.filter(({ value }) => value !== null).map(({ value }) => typeof value)).size > 1;
-  return choices.map(({ value, title }) => {
-    const text = mixed ? clip(stringifyJson(value), 120) : plain(value);
-    return title && title !== text ? `${clip(title, 120)} (${text})` : text;
-  });
-}
-
 /** Choices go by their place in the list, so 1 and "1" stay apart. */
 export function choiceControl({ slot, shape, attributes }: FieldParts<ShapeOf<"choice">>): HTMLElement {
   const lacksNull = (): boolean => slot.value.value === null && choiceIndex(shape.choices, null) < 0;
   return swap(lacksNull, (addNull) => {
     const choices = addNull ? [...shape.choices, { value: null }] : shape.choices;
     const preset = shape.schema.default ?? undefined;
-    const unset = preset === undefined ? "Not set" : `Not set (default: ${plain(preset)})`;
+    const unset = preset === undefined ? "Not set" : `Not set (default: ${valueLabel(preset)})`;
     const control: HTMLSelectElement = el(
       "select",
       { ...attributes, onchange: () => slot.set(choices[control.selectedIndex - 1]?.value) },
       el("option", { value: "", hidden: slot.row !== undefined }, unset),
-      choiceLabels(choices).map((label, index) => el("option", { value: plain(choices[index]!.value) }, label)),
+      choiceLabels(choices).map((label, index) => el("option", { value: valueLabel(choices[index]!.value) }, label)),
     );
     watch(() => void (control.selectedIndex = choiceIndex(choices, slot.value.value) + 1));
     return control;

@@ -1,8 +1,8 @@
 // Which of a form's values are secrets, by name or by the schema's word, and how they are kept from view and from disk.
 import { isRecord, type Path } from "../../base/json.ts";
 import { isMarkedSecret, isSecretEntry, MASK } from "../../secrets/names.ts";
-import { childShape, type Shape } from "./shape.ts";
-import { fits, shapeFor } from "./values.ts";
+import { childShape, type Shape } from "../../schema/form/shape.ts";
+import { fits, shapeFor } from "../../schema/form/values.ts";
 
 /**
  * A copy of the value with each secret replaced. Where `replace` gives `undefined`, the secret is left out.

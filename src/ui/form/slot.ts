@@ -4,7 +4,7 @@ import { valueAt, type Path } from "../../base/json.ts";
 import { looksSecret } from "../../secrets/names.ts";
 import type { Issue } from "../../schema/verdict.ts";
 import type { Child } from "../kit/dom.ts";
-import type { Shape } from "./shape.ts";
+import type { Shape } from "../../schema/form/shape.ts";
 
 export interface Slot {
   /** A function, because a map's key can be edited. */
@@ -60,8 +60,6 @@ export function nameOf(slot: Slot): string {
   const name = path.slice(start).map((key) => (typeof key === "number" ? `[${key}]` : key));
   return name.join("") || (path.length === 0 ? "arguments" : "value");
 }
-
-export const isWithin = (path: Path, outer: Path): boolean => outer.every((key, index) => key === path[index]);
 
 export function focusControl(within: Element | null | undefined): void {
   const control = within?.querySelector<HTMLElement>("input, textarea, select");

@@ -1,24 +1,12 @@
 // `oneOf`, `anyOf` and lists of types: a picker, and the control of the variant that is picked.
 import { batch, computed, signal } from "@preact/signals-core";
-import { stringifyJson } from "../../base/json.ts";
 import { clip } from "../../base/text.ts";
+import { variantLabel } from "../../schema/form/labels.ts";
 import { select } from "../kit/controls.ts";
 import { el, swap, watch, type Child } from "../kit/dom.ts";
-import { typeName, type Shape, type ShapeOf } from "./shape.ts";
+import type { ShapeOf } from "../../schema/form/shape.ts";
 import { nameOf, type FieldParts, type Slot } from "./slot.ts";
-import { bestVariant, blankValue, carryOver, fits } from "./values.ts";
-
-function variantLabel(shape: Shape): string {
-  if (typeof shape.schema.title === "string") return shape.schema.title;
-  if (shape.kind === "list") return `array of ${typeName(shape.item(0))}`;
-  if (shape.kind !== "object" || shape.properties.size === 0) return typeName(shape);
-  for (const [name, property] of shape.properties) {
-    const child = property.shape();
-    if (child.kind === "choice" && child.choices.length === 1)
-      return `${name}: ${stringifyJson(child.choices[0]!.value)}`;
-  }
-  return `{ ${[...shape.properties.keys()].join(", ")} }`;
-}
+import { bestVariant, blankValue, carryOver, fits } from "../../schema/form/values.ts";
 
 export function unionControl(parts: FieldParts<ShapeOf<"union">>, control: (parts: FieldParts) => Child): HTMLElement {
   const { slot } = parts;

@@ -1,8 +1,10 @@
-import { alternatives } from "../../schema/read.ts";
 import { signal } from "@preact/signals-core";
 import { stringifyJson, tryParseJson, valueAt } from "../../base/json.ts";
+import { argumentSchemas } from "../../schema/arguments.ts";
+import { typesOf } from "../../schema/flatten.ts";
+import { alternatives } from "../../schema/read.ts";
 import { looksSecret, MASK } from "../../secrets/names.ts";
-import { argumentSchemas, type Fill } from "../../bridge/policy.ts";
+import type { Fill } from "../../bridge/policy.ts";
 import { select, textInput } from "../kit/controls.ts";
 import { ruleList } from "./rule-list.ts";
 import type { Scope } from "./scope.ts";
@@ -25,10 +27,10 @@ export function enrichSetting({ tools, toolName, get, set }: Scope): HTMLElement
   /** `42` is a number unless the argument is a string, as a postcode is. */
   function readConstant(argument: string): unknown {
     const schemas = tools().flatMap(({ original: { inputSchema } }) =>
-      argumentSchemas(argument, inputSchema).flatMap((schema) => alternatives(schema, inputSchema)),
+      alternatives(argumentSchemas(argument, inputSchema), inputSchema),
     );
     const parsed = tryParseJson(text.peek());
-    const wantsText = schemas.some(({ type }) => [type].flat().includes("string"));
+    const wantsText = schemas.flatMap(typesOf).includes("string");
     return parsed === undefined || (wantsText && typeof parsed !== "string") ? text.peek() : parsed;
   }
 

@@ -1,6 +1,6 @@
 // A form's state is the JSON value that it would send, with `undefined` for what is not set. These are its rules.
 import { isRecord, jsonEqual, valueAt, type JsonObject, type Path } from "../../base/json.ts";
-import { childShape, type Choice, type Shape } from "./shape.ts";
+import { childShape, type Choice, type Property, type Shape } from "./shape.ts";
 
 /** A longer list or map is edited as JSON. */
 const MAX_ROWS = 100;
@@ -39,14 +39,16 @@ export function fits(shape: Shape, value: unknown): boolean {
     case "text":
       return typeof value === "string";
     case "number":
-      return typeof value === "string" ? readNumber(value) === value : /^(?:number|bigint)$/.test(typeof value);
+      // The field holds text only while that text is not a number. It would turn "42" into 42.
+      if (typeof value === "string") return readNumber(value) === value;
+      return typeof value === "number" || typeof value === "bigint";
     case "choice":
       return choiceIndex(shape.choices, value) >= 0;
-    case "checklist":
-      return (
-        Array.isArray(value) &&
-        new Set(value.map((item) => choiceIndex(shape.choices, item))).add(-1).size === value.length + 1
-      );
+    case "checklist": {
+      if (!Array.isArray(value)) return false;
+      const ticked = value.map((item) => choiceIndex(shape.choices, item));
+      return !ticked.includes(-1) && new Set(ticked).size === ticked.length;
+    }
     case "list":
       return Array.isArray(value) && value.length <= MAX_ROWS;
     case "object":
@@ -58,18 +60,22 @@ export function fits(shape: Shape, value: unknown): boolean {
   }
 }
 
-/** How well a value that fits matches a variant. A discriminating constant outweighs all else. */
+/** A variant that takes anything is the last resort, after even a list whose items do not fit. */
+const POINTS = { takesAnything: -500, wrongItems: -400, wrongChoice: -100, wrongProperty: -1, rightProperty: 1 };
+
+/** How well a value matches a variant. A discriminating constant outweighs the other properties. */
 function score(shape: Shape, value: unknown, depth = 0): number {
   if (!fits(shape, value)) return -Infinity;
-  if (shape.kind === "json" || (shape.kind === "number" && typeof value === "string")) return -500;
+  if (shape.kind === "json" || (shape.kind === "number" && typeof value === "string")) return POINTS.takesAnything;
   if (shape.kind === "list" && Array.isArray(value) && depth < 3) {
-    return Math.max(-400, score(shape.item(0), value[0], depth + 1));
+    return Math.max(POINTS.wrongItems, score(shape.item(0), value[0], depth + 1));
   }
   if (shape.kind !== "object" || !isRecord(value)) return 0;
   const points = Object.entries(value).map(([key, item]): number => {
     const child = shape.properties.get(key)?.shape();
-    if (!child) return shape.open ? 0 : -1;
-    return fits(child, item) ? 1 : child.kind === "choice" ? -100 : -1;
+    if (!child) return shape.open ? 0 : POINTS.wrongProperty;
+    if (fits(child, item)) return POINTS.rightProperty;
+    return child.kind === "choice" ? POINTS.wrongChoice : POINTS.wrongProperty;
   });
   return points.reduce((sum, point) => sum + point, 0);
 }
@@ -101,20 +107,26 @@ export function shapeAt(root: Shape, value: unknown, path: Path): Shape | undefi
  */
 export function starterObject(shape: Shape, allDefaults = false): JsonObject {
   let budget = MAX_STARTER_VALUES;
-  const build = (parent: Shape, above: Shape[]): JsonObject => {
+
+  /** `above` holds the shapes that are being built, so that a recursive schema ends. */
+  function build(parent: Shape, above: Shape[]): JsonObject {
     if (parent.kind === "union") return build(parent.variants[0]!, above);
     if (parent.kind !== "object") return {};
-    const entries = [...parent.properties].map(([name, property]): [string, unknown] => {
-      if (!(property.required || allDefaults) || budget-- <= 0) return [name, undefined];
-      const child = property.shape();
-      const preset = child.schema.default;
-      if (preset !== undefined && (preset !== null || child.nullable)) return [name, preset];
-      if (!property.required || above.includes(child)) return [name, undefined];
-      if (child.kind === "choice" && child.choices.length === 1) return [name, child.choices[0]!.value];
-      return [name, child.kind === "object" ? build(child, [...above, child]) : undefined];
-    });
+    const entries = [...parent.properties].map(([name, property]) => [name, starterValue(property, above)] as const);
     return Object.fromEntries(entries.filter(([, value]) => value !== undefined));
-  };
+  }
+
+  function starterValue({ required, shape: readShape }: Property, above: Shape[]): unknown {
+    if (!required && !allDefaults) return undefined;
+    if (budget-- <= 0) return undefined;
+    const child = readShape();
+    const preset = child.schema.default;
+    if (preset !== undefined && (preset !== null || child.nullable)) return preset;
+    if (!required || above.includes(child)) return undefined;
+    if (child.kind === "choice" && child.choices.length === 1) return child.choices[0]!.value;
+    return child.kind === "object" ? build(child, [...above, child]) : undefined;
+  }
+
   return build(shape, [shape]);
 }
 

@@ -1,14 +1,16 @@
 // Which of a validator's findings are worth showing at a field.
-import { valueAt } from "../../base/json.ts";
-import { describeIssue, type Issue, type Verdict } from "../../schema/verdict.ts";
+import { valueAt, type Path } from "../../base/json.ts";
+import { describeIssue, wantsNumber, type Issue, type Verdict } from "../verdict.ts";
 import type { Shape } from "./shape.ts";
-import { isWithin } from "./slot.ts";
 import { fits, shapeAt } from "./values.ts";
+
+export const isWithin = (path: Path, outer: Path): boolean => outer.every((key, index) => key === path[index]);
 
 const isUnion = ({ keyword }: Issue): boolean => keyword === "anyOf" || keyword === "oneOf";
 
 /** A union that fails has a complaint from every branch. Those about the branches that were not picked mislead. */
-function isAboutAnotherBranch({ keyword, path, message }: Issue, root: Shape, value: unknown): boolean {
+function isAboutAnotherBranch(issue: Issue, root: Shape, value: unknown): boolean {
+  const { keyword, path } = issue;
   const parent = shapeAt(root, value, path.slice(0, -1));
   const property = parent?.kind === "object" ? parent.properties.get(String(path.at(-1))) : undefined;
   if (keyword === "required") return !property?.required;
@@ -16,7 +18,16 @@ function isAboutAnotherBranch({ keyword, path, message }: Issue, root: Shape, va
   const shape = shapeAt(root, value, path);
   const item = valueAt(value, path);
   if (keyword === "const" || keyword === "enum") return shape?.kind !== "choice" || fits(shape, item);
-  return keyword === "type" && (shape?.kind !== "number" || !/integer|number/.test(message));
+  return keyword === "type" && !(shape?.kind === "number" && wantsNumber(issue));
+}
+
+/** For a union of which nothing specific is left to say, every branch has its say. */
+function withEveryReason(union: Issue, all: Issue[]): Issue {
+  const reasons = all
+    .filter((issue) => !isUnion(issue) && isWithin(issue.path, union.path))
+    .map((issue) => (issue.path.length > union.path.length ? describeIssue(issue) : issue.message));
+  if (reasons.length === 0) return union;
+  return { ...union, message: `fits none of its forms: ${[...new Set(reasons)].join(", or ")}` };
 }
 
 /** Until the person first tries to send, a field that is still blank is no error. */
@@ -28,17 +39,8 @@ export function issuesToShow(verdict: Verdict | undefined, shape: Shape, value: 
   const specific = all.filter(
     (issue) => !isUnion(issue) && !(inUnion(issue) && isAboutAnotherBranch(issue, shape, value)),
   );
-  // Where nothing specific is left, every branch has its say.
   const unexplained = unions.filter((union) => !specific.some((issue) => isWithin(issue.path, union.path)));
-  const rest = unexplained.map((union): Issue => {
-    const reasons = all.filter((issue) => !isUnion(issue) && isWithin(issue.path, union.path));
-    const texts = reasons.map((issue) =>
-      issue.path.length > union.path.length ? describeIssue(issue) : issue.message,
-    );
-    return texts.length > 0
-      ? { ...union, message: `fits none of its forms: ${[...new Set(texts)].join(", or ")}` }
-      : union;
-  });
+  const rest = unexplained.map((union) => withEveryReason(union, all));
   const blank = (issue: Issue): boolean => isUnion(issue) || (valueAt(value, issue.path) ?? "") === "";
   const shown = [...specific, ...rest].filter((issue) => attempted || !blank(issue));
   return [...new Map(shown.map((issue) => [describeIssue(issue), issue])).values()];
