@@ -1,0 +1,24 @@
+// What is done about arguments that fail validation. It is loaded when the first ones do.
+import { formatPath, valueAt, withValueAt, type JsonObject } from "../base/json.ts";
+import { describeIssue, wantsNumber, type Issue } from "../schema/verdict.ts";
+import type { Call } from "./call.ts";
+
+/** A caller can keep the digits of an integer beyond 2^53 only by quoting them. This unquotes those that the schema wants as numbers. */
+export function unquoteLongIntegers(args: JsonObject, issues: Issue[]): JsonObject {
+  return issues.reduce((current, issue) => {
+    const { path } = issue;
+    const value = valueAt(current, path);
+    const isLong =
+      typeof value === "string" && /^-?[1-9]\d{15,40}$/.test(value) && !Number.isSafeInteger(Number(value));
+    return isLong && wantsNumber(issue) ? withValueAt(current, path, BigInt(value)) : current;
+  }, args);
+}
+
+export function explain(issues: Issue[], { enriched }: Call): string {
+  const isFilled = ({ path }: Issue): boolean =>
+    enriched.some((name) => `${formatPath(path)}.`.replaceAll("[", ".").startsWith(`${name}.`));
+  const own = issues.filter((issue) => !isFilled(issue));
+  if (own.length === 0)
+    return `Nothing was sent: a value that the page fills in is not valid (${issues.map(describeIssue).join("; ")}). Ask the person to correct it.`;
+  return `The arguments are not valid, so nothing was sent. Correct them and call again:\n${own.map((issue) => `- ${describeIssue(issue)}`).join("\n")}`;
+}
