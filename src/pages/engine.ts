@@ -6,7 +6,7 @@ import type { ToolSet } from "./tool-set.ts";
 export type EngineName = "sandbox" | "chrome";
 
 /** What a page is waiting for. */
-export interface Activity {
+export interface PageActivity {
   loading: boolean;
   /** Requests are under way, or tasks are ready to run. */
   busy: boolean;
@@ -16,7 +16,7 @@ export interface Activity {
 }
 
 /** What a page has done so far, as far as it explains the tools that it has or lacks. */
-export interface Findings {
+export interface PageFindings {
   status: number;
   scriptsRun: number;
   /** Uncaught errors, as `Name: message`. */
@@ -28,7 +28,7 @@ export interface Findings {
   mentions: ("document" | "navigator")[];
 }
 
-export const noFindings = (): Findings => ({
+export const noFindings = (): PageFindings => ({
   status: 200,
   scriptsRun: 0,
   errors: [],
@@ -38,7 +38,7 @@ export const noFindings = (): Findings => ({
 });
 
 /** `needs` is what the call used that the sandbox lacks. */
-export type Outcome = ({ output: string } | { error: string }) & { needs?: string[] };
+export type PageAnswer = ({ output: string } | { error: string }) & { needs?: string[] };
 
 /** One page in one engine. */
 export interface EnginePage {
@@ -49,13 +49,13 @@ export interface EnginePage {
   readonly quietMs: number;
   readonly url: string;
   readonly tools: ToolSet;
-  readonly findings: Findings;
+  readonly findings: PageFindings;
   /** Aborts, with the reason, once the page has crashed, hung or been closed. */
   readonly ended: AbortSignal;
   /** Resolves once the document has arrived. Its scripts may not have run yet. */
   goto(url: URL): Promise<void>;
-  activity(): Promise<Activity>;
-  call(name: string, input: JsonObject, signal: AbortSignal): Promise<Outcome>;
+  activity(): Promise<PageActivity>;
+  call(name: string, input: JsonObject, signal: AbortSignal): Promise<PageAnswer>;
   close(): Promise<void>;
 }
 

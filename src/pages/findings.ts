@@ -1,28 +1,28 @@
 // Reading what a page did: whether it needs Chrome, and why it has no tools.
 import { clip, count } from "../base/text.ts";
-import type { Findings } from "./engine.ts";
+import type { PageFindings } from "./engine.ts";
 
 const MAX_NOTES = 10;
 
-/** Adds to one of the lists in `Findings`, which a page must not be able to grow without end. */
+/** Adds to one of the lists in `PageFindings`, which a page must not be able to grow without end. */
 export function note(list: string[], text: unknown): void {
   const line = clip(String(text).split("\n", 1)[0] ?? "", 200);
   if (list.length < MAX_NOTES && !list.includes(line)) list.push(line);
 }
 
-export function mentionsIn(source: string): Findings["mentions"] {
+export function mentionsIn(source: string): PageFindings["mentions"] {
   if (!source.includes("modelContext")) return [];
   return (["document", "navigator"] as const).filter((owner) => source.includes(`${owner}.modelContext`));
 }
 
 /** Whether an error may come from a gap in the sandbox, and not from the page or the network. */
-function maySuggestGap(error: string, { failedScripts }: Pick<Findings, "failedScripts">): boolean {
+function maySuggestGap(error: string, { failedScripts }: Pick<PageFindings, "failedScripts">): boolean {
   if (error.startsWith("ReferenceError")) return failedScripts.length === 0;
   return /^(?:Type|Syntax|Range|Internal)Error(?!: Failed to fetch)/.test(error);
 }
 
 /** Why a page that ran in the sandbox should run in Chrome instead, if it should. */
-export function reasonForChrome(findings: Findings, toolCount: number): string | undefined {
+export function reasonForChrome(findings: PageFindings, toolCount: number): string | undefined {
   if (findings.needs.length > 0) return `the page uses ${findings.needs.join(" and ")}, which the sandbox lacks`;
   const error = findings.errors.find((text) => maySuggestGap(text, findings));
   if (error) return `a script failed in the sandbox (${error})`;
@@ -30,7 +30,7 @@ export function reasonForChrome(findings: Findings, toolCount: number): string |
   return undefined;
 }
 
-export function whyNoTools({ scriptsRun, errors, failedScripts, needs, mentions }: Findings): string {
+export function whyNoTools({ scriptsRun, errors, failedScripts, needs, mentions }: PageFindings): string {
   const reasons = [
     needs.length > 0 && `The page uses ${needs.join(" and ")}, which the sandbox lacks. Try --engine chrome.`,
     failedScripts.length > 0 && `${count(failedScripts.length, "script")} did not load: ${failedScripts.join("; ")}`,

@@ -3,7 +3,7 @@ import { abortable, onAbort } from "../base/async.ts";
 import { BridgeError, messageOf } from "../base/errors.ts";
 import type { JsonObject } from "../base/json.ts";
 import { checkArguments } from "./check-arguments.ts";
-import type { EnginePage, Outcome } from "./engine.ts";
+import type { EnginePage, PageAnswer } from "./engine.ts";
 import { PAGE_LIMITS } from "./limits.ts";
 import { openPage, type Opened, type OpenOptions } from "./open.ts";
 import { settle } from "./settle.ts";
@@ -76,7 +76,7 @@ export class LivePage {
   }
 
   /** `accept` sees the live definition just before the call, and throws to stop it. */
-  call(name: string, input: JsonObject, signal: AbortSignal, accept?: (tool: PageTool) => void): Promise<Outcome> {
+  call(name: string, input: JsonObject, signal: AbortSignal, accept?: (tool: PageTool) => void): Promise<PageAnswer> {
     const losses = this.#losses;
     return this.#enqueue(async () => {
       signal.throwIfAborted();
@@ -202,7 +202,7 @@ export class LivePage {
     if (seen !== before) this.#hooks.onTools?.(this, before !== undefined);
   }
 
-  async #run(page: EnginePage, name: string, input: JsonObject, signal: AbortSignal): Promise<Outcome> {
+  async #run(page: EnginePage, name: string, input: JsonObject, signal: AbortSignal): Promise<PageAnswer> {
     const timeoutMs = this.#options.timeoutMs ?? (page.attended ? PAGE_LIMITS.attendedCallMs : PAGE_LIMITS.callMs);
     const stop = new AbortController();
     const late = new BridgeError("timeout", `The page hung: the tool did not answer in ${timeoutMs / 1000} s.`);

@@ -1,7 +1,7 @@
 // Many pages register their tools after the load event. This waits for what a page is itself waiting for.
 import { abortable, sleep } from "../base/async.ts";
 import { BridgeError } from "../base/errors.ts";
-import type { Activity, EnginePage } from "./engine.ts";
+import type { PageActivity, EnginePage } from "./engine.ts";
 import { PAGE_LIMITS } from "./limits.ts";
 
 /** How long after a load or a call the page's timers and requests may still bring tools. */
@@ -11,12 +11,12 @@ const PATIENCE = {
   afterCall: { timersMs: 250, requestsMs: 1_000 },
 };
 
-type Stage = keyof typeof PATIENCE;
+type Phase = keyof typeof PATIENCE;
 
-function isWaiting({ busy, timerMs, repeatMs }: Activity, stage: Stage, elapsedMs: number): boolean {
-  const { timersMs, requestsMs } = PATIENCE[stage];
+function isWaiting({ busy, timerMs, repeatMs }: PageActivity, phase: Phase, elapsedMs: number): boolean {
+  const { timersMs, requestsMs } = PATIENCE[phase];
   // Clocks and animations never end, so they count only while there is nothing to show.
-  const dueMs = Math.min(timerMs ?? Infinity, (stage === "withoutTools" ? repeatMs : null) ?? Infinity);
+  const dueMs = Math.min(timerMs ?? Infinity, (phase === "withoutTools" ? repeatMs : null) ?? Infinity);
   return (busy && elapsedMs < requestsMs) || elapsedMs + dueMs < timersMs;
 }
 
@@ -38,9 +38,9 @@ export async function settle(page: EnginePage, { calledAt, isEnough }: SettleOpt
     const activity = await abortable(page.activity(), page.ended);
     const now = performance.now();
     if (activity.loading) [since, afterCall] = [now, false];
-    const stage = afterCall ? "afterCall" : page.tools.size > 0 ? "withTools" : "withoutTools";
-    if (activity.loading || page.tools.size !== toolCount || isWaiting(activity, stage, now - since)) activeAt = now;
-    else if (now - activeAt >= page.quietMs * (stage === "withoutTools" ? 10 : 1)) return;
+    const phase = afterCall ? "afterCall" : page.tools.size > 0 ? "withTools" : "withoutTools";
+    if (activity.loading || page.tools.size !== toolCount || isWaiting(activity, phase, now - since)) activeAt = now;
+    else if (now - activeAt >= page.quietMs * (phase === "withoutTools" ? 10 : 1)) return;
 
     toolCount = page.tools.size;
     if (now - startedAt > PAGE_LIMITS.loadMs) {

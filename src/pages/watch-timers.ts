@@ -1,10 +1,10 @@
-import type { Activity } from "./engine.ts";
+import type { PageActivity } from "./engine.ts";
 
 /**
  * Runs inside a page, before its scripts, and returns a function that tells when its next timers are due.
  * Chrome is sent this function's source, so it must use nothing from outside itself.
  */
-export function watchTimers(): () => Pick<Activity, "timerMs" | "repeatMs"> {
+export function watchTimers(): () => Pick<PageActivity, "timerMs" | "repeatMs"> {
   type Timer = { due: number; repeats: boolean };
   type Callback = (...args: unknown[]) => void;
   const now = Date.now;

@@ -164,7 +164,7 @@ test("any other bind is refused before it listens, unless it is safe", async ({ 
 test("a public server wants its token, stays in the sandbox and refuses private addresses", async ({ host, own }) => {
   // The public policy, on a loopback socket and with an injected resolver. Bundled, as the version comes from JSON.
   const outfile = "dist/test/public-server.js";
-  const contents = ["serve/http", "serve/pool", "registry/recorder"]
+  const contents = ["serving/routes", "serving/pool", "registry/recorder"]
     .map((file) => `export * from "./src/pages/${file}.ts";`)
     .join("");
   await build({
@@ -175,7 +175,7 @@ test("a public server wants its token, stays in the sandbox and refuses private 
     platform: "node",
     format: "esm",
   });
-  const { serveOverHttp, Pool, Recorder } = await import(`../../${outfile}`);
+  const { servePagesOverHttp, Pool, Recorder } = await import(`../../${outfile}`);
   await rm(dirname(outfile), { recursive: true });
   const options = {
     open: { engine: "auto", publicOnly: true, resolver },
@@ -184,7 +184,7 @@ test("a public server wants its token, stays in the sandbox and refuses private 
     maxPages: 4,
   };
   const pool = await own(Promise.resolve(new Pool(options)));
-  const { url } = await own(serveOverHttp(pool, { host: "127.0.0.1", port: 0, token: "secret", addresses: [] }));
+  const { url } = await own(servePagesOverHttp(pool, { host: "127.0.0.1", port: 0, token: "secret", addresses: [] }));
   const authorization = "Bearer secret";
   expect(await statusOf(new URL(url))).toBe(401);
   expect(await statusOf(new URL(url), { authorization: "Bearer wrong" })).toBe(401);

@@ -3,7 +3,7 @@ import { isRecord, tryParseJson } from "../../base/json.ts";
 import type { ChatModel, Listener } from "../model.ts";
 import { splitName } from "../prompt/menu.ts";
 import { Overflow, withinWindow } from "../prompt/tokens.ts";
-import { answerPrompt, argumentsPrompt, choicePrompt, type Prompt } from "./prompts.ts";
+import { answerPrompt, argumentsPrompt, choicePrompt, type ModelPrompt } from "./prompts.ts";
 
 export const MODEL_OPTIONS: LanguageModelCreateCoreOptions = {
   expectedInputs: [{ type: "text", languages: ["en"] }],
@@ -16,7 +16,7 @@ export const REPLY_SHARE = { choice: 0.03, arguments: 0.2, answer: 0.2 };
 export const isNamed = (error: unknown, name: string): boolean => error instanceof Error && error.name === name;
 
 /** Each prompt has a session of its own, so the browser never has to drop turns, and Stop leaves nothing behind. */
-async function send(prompt: Prompt, tokens: number, { signal, onText, onCut }: Listener): Promise<void> {
+async function send(prompt: ModelPrompt, tokens: number, { signal, onText, onCut }: Listener): Promise<void> {
   const task = prompt.messages.slice(-1);
   let session: LanguageModel | undefined;
   try {
@@ -44,13 +44,17 @@ async function send(prompt: Prompt, tokens: number, { signal, onText, onCut }: L
 }
 
 export function builtInModel(contextWindow: number): ChatModel {
-  function ask(kind: keyof typeof REPLY_SHARE, write: (tokens: number) => Prompt, listener: Listener): Promise<void> {
+  function ask(
+    kind: keyof typeof REPLY_SHARE,
+    write: (tokens: number) => ModelPrompt,
+    listener: Listener,
+  ): Promise<void> {
     const limit = contextWindow * (1 - REPLY_SHARE[kind]);
     return withinWindow(limit, (tokens) => send(write(tokens), limit, listener));
   }
 
   return async (scene, listener) => {
-    async function askForJson(kind: "choice" | "arguments", write: (tokens: number) => Prompt): Promise<string> {
+    async function askForJson(kind: "choice" | "arguments", write: (tokens: number) => ModelPrompt): Promise<string> {
       let reply = "";
       const collecting = { ...listener, onText: (piece: string) => (reply += piece) };
       await ask(kind, write, collecting).catch((error: unknown) => {

@@ -9,14 +9,14 @@ import { estimateTokens } from "../prompt/tokens.ts";
 import { transcript, type Transcript } from "../prompt/transcript.ts";
 import type { ChatTool, Cut } from "../turn.ts";
 
-export interface Prompt {
+export interface ModelPrompt {
   system: string;
   messages: LanguageModelMessage[];
   constraint?: JsonObject;
   cut: Cut;
 }
 
-export interface ChoicePrompt extends Prompt {
+export interface ChoicePrompt extends ModelPrompt {
   described: ChatTool[];
   named: ChatTool[];
 }
@@ -34,7 +34,7 @@ const CHOOSE = `Choose the next step for the user's last request. Reply with one
 /** What is left for the conversation and the tools. */
 const roomBeside = (task: string, tokens: number): number => tokens - estimateTokens(rules() + task) - HEADING_TOKENS;
 
-function assemble(reference: string, { lines, cut }: Transcript, task: string): Prompt {
+function assemble(reference: string, { lines, cut }: Transcript, task: string): ModelPrompt {
   const messages = lines.flatMap((line): LanguageModelMessage[] =>
     line.role === "call"
       ? [
@@ -75,7 +75,7 @@ export function choicePrompt(scene: Scene, tokens: number): ChoicePrompt {
   return { ...assemble(reference, talk, CHOOSE), constraint, described, named: others.tools };
 }
 
-export function argumentsPrompt(scene: Scene, tool: ChatTool, tokens: number): Prompt {
+export function argumentsPrompt(scene: Scene, tool: ChatTool, tokens: number): ModelPrompt {
   const task = `Write the arguments for ${tool.name} as one JSON object, in the schema's order. Leave out optional ones that the request does not need. If an earlier call failed, correct what its error names.`;
   const room = roomBeside(task, tokens);
   const { inputSchema } = tool.definition;
@@ -85,7 +85,7 @@ export function argumentsPrompt(scene: Scene, tool: ChatTool, tokens: number): P
   return { ...assemble(reference, talk, task), constraint: toConstraint(inputSchema) };
 }
 
-export function answerPrompt(scene: Scene, tokens: number): Prompt {
+export function answerPrompt(scene: Scene, tokens: number): ModelPrompt {
   const task = `${scene.mustAnswer ?? ""} ${ANSWER}`.trim();
   const room = roomBeside(task, tokens);
   // Enough for "what can you do?".

@@ -13,7 +13,7 @@ import {
   type Destination,
   type Resolver,
 } from "../../host/addresses.ts";
-import type { Reply } from "./reply.ts";
+import type { RelayedResponse } from "./response.ts";
 
 const MAX_REDIRECTS = 10;
 const REDIRECTS = [301, 302, 303, 307, 308];
@@ -86,7 +86,7 @@ function send(
   });
 }
 
-function toReply(response: IncomingMessage, url: string | undefined): Reply {
+function toReply(response: IncomingMessage, url: string | undefined): RelayedResponse {
   const status = response.statusCode!;
   const zipped = response.headers["content-encoding"] === "gzip";
   return {
@@ -105,7 +105,9 @@ function redirected(request: RelayRequest, status: number, leavesOrigin: boolean
   return { ...request, headers, ...(becomesGet && { method: "GET", body: undefined }) };
 }
 
-export function createForwarder(resolver: Resolver): (request: RelayRequest, signal: AbortSignal) => Promise<Reply> {
+export function createForwarder(
+  resolver: Resolver,
+): (request: RelayRequest, signal: AbortSignal) => Promise<RelayedResponse> {
   /** The most public space that each server's name has ever had, so that rebinding the name gains nothing. */
   const trusts = new Map<string, AddressSpace>();
   const resolve = (url: URL): Promise<Destination> =>

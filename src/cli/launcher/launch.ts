@@ -13,7 +13,7 @@ import { createToken, localRefusal, tokenMatches } from "../../host/local-guard.
 import { createForwarder } from "./forward.ts";
 import { sendFrame, serveTab, type Route } from "./relay.ts";
 import { serveSite } from "./site.ts";
-import { StdioGateway } from "./stdio/gateway.ts";
+import { StdioAdapter } from "./stdio/adapter.ts";
 import { commandLine, commandName, commandPath } from "./stdio/naming.ts";
 
 export interface LaunchOptions {
@@ -55,7 +55,7 @@ export async function launch(options: LaunchOptions): Promise<Launched> {
   const site = serveSite(options.folder);
   const token = createToken();
   const forward = createForwarder(options.resolver ?? systemResolver);
-  const gateways = new Map<string, StdioGateway>();
+  const adapters = new Map<string, StdioAdapter>();
   const sockets = new WebSocketServer({
     noServer: true,
     handleProtocols: () => RELAY_PROTOCOL,
@@ -66,8 +66,8 @@ export async function launch(options: LaunchOptions): Promise<Launched> {
   const route: Route = async (request, signal, tab) => {
     if (!request.url.startsWith(`${origin}/`)) return forward(request, signal);
     // A remote server's metadata could name a stdio server's URL, and so must not be able to reach it.
-    const gateway = request.url === request.server ? gateways.get(request.url) : undefined;
-    if (gateway) return gateway.handle(request, signal, tab);
+    const adapter = request.url === request.server ? adapters.get(request.url) : undefined;
+    if (adapter) return adapter.handle(request, signal, tab);
     throw new BridgeError(
       "unreachable",
       "The launcher was not started with this server. Start it with the same command or --config, from the same folder.",
@@ -92,12 +92,12 @@ export async function launch(options: LaunchOptions): Promise<Launched> {
   for (const command of options.commands ?? []) {
     const name = command.name ?? commandName(command);
     const url = origin + commandPath(name, command);
-    if (gateways.has(url)) continue;
+    if (adapters.has(url)) continue;
     const log = (line: string): void => {
       options.onStderr?.(name, line);
       for (const socket of sockets.clients) sendFrame(socket, { type: "stderr", server: url, line });
     };
-    gateways.set(url, new StdioGateway(command, log));
+    adapters.set(url, new StdioAdapter(command, log));
     servers.push({ url, name, stdio: true, command: commandLine(command) });
   }
 
@@ -106,7 +106,7 @@ export async function launch(options: LaunchOptions): Promise<Launched> {
     async close() {
       for (const listener of listeners) listener.close().closeAllConnections();
       for (const socket of sockets.clients) socket.terminate();
-      await Promise.all([...gateways.values()].map((gateway) => gateway.close()));
+      await Promise.all([...adapters.values()].map((adapter) => adapter.close()));
     },
   };
 }

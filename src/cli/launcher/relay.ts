@@ -3,10 +3,10 @@ import type { WebSocket } from "ws";
 import { ID_BYTES, type LauncherFrame, type PageFrame, type RelayRequest } from "../../relay/protocol.ts";
 import { BridgeError, messageOf } from "../../base/errors.ts";
 import { isRecord, tryParseJson } from "../../base/json.ts";
-import type { Reply } from "./reply.ts";
+import type { RelayedResponse } from "./response.ts";
 
 /** `signal` ends with the request, and `tab` with the page's connection. */
-export type Route = (request: RelayRequest, signal: AbortSignal, tab: AbortSignal) => Promise<Reply>;
+export type Route = (request: RelayRequest, signal: AbortSignal, tab: AbortSignal) => Promise<RelayedResponse>;
 
 /** Past this much unsent data, a server's reply is read no further until the page catches up. */
 const HIGH_WATER_BYTES = 1_000_000;
@@ -24,7 +24,7 @@ function readFrame(text: string): PageFrame | undefined {
   return isRequest || frame.type === "cancel" ? (frame as unknown as PageFrame) : undefined;
 }
 
-async function sendBody(socket: WebSocket, id: number, body: Reply["body"] = []): Promise<void> {
+async function sendBody(socket: WebSocket, id: number, body: RelayedResponse["body"] = []): Promise<void> {
   const prefix = Buffer.alloc(ID_BYTES);
   prefix.writeUint32BE(id);
   for await (const chunk of body) {

@@ -4,9 +4,9 @@ import { readPageAddress } from "../../pages/address.ts";
 import { PAGE_LIMITS } from "../../pages/limits.ts";
 import type { OpenOptions } from "../../pages/open.ts";
 import { Recorder } from "../../pages/registry/recorder.ts";
-import { Desk } from "../../pages/serve/desk.ts";
-import { createLog } from "../../pages/serve/log.ts";
-import { Pool } from "../../pages/serve/pool.ts";
+import { ClientPages } from "../../pages/serving/client-pages.ts";
+import { createLog } from "../../host/log.ts";
+import { Pool } from "../../pages/serving/pool.ts";
 import { PAGE_HELP, PAGE_OPTIONS, readDurationMs, readNumber, readOpenOptions, readRegistryFile } from "./options.ts";
 
 const MIN_TOKEN_LENGTH = 16;
@@ -36,12 +36,12 @@ const OPTIONS = {
 } as const;
 
 function assertSafeToExpose(host: string, token: string | undefined, open: OpenOptions, addresses: URL[]): void {
-  const problem =
-    ((token ?? "").length < MIN_TOKEN_LENGTH &&
-      `needs a token of at least ${MIN_TOKEN_LENGTH} characters. Set GANGWAY_TOKEN`) ||
-    ((open.engine === "chrome" || open.browserUrl) && "uses only the sandbox, not Chrome") ||
-    (addresses.some(({ protocol }) => protocol === "file:") && "does not serve local files");
-  if (problem) throw new BridgeError("bad-input", `Others can reach a server on "${host}", so it ${problem}.`);
+  const refusal = (rule: string): BridgeError =>
+    new BridgeError("bad-input", `Others can reach a server on "${host}", so it ${rule}.`);
+  if ((token ?? "").length < MIN_TOKEN_LENGTH)
+    throw refusal(`needs a token of at least ${MIN_TOKEN_LENGTH} characters. Set GANGWAY_TOKEN`);
+  if (open.engine === "chrome" || open.browserUrl) throw refusal("uses only the sandbox, not Chrome");
+  if (addresses.some(({ protocol }) => protocol === "file:")) throw refusal("does not serve local files");
 }
 
 export async function serve(args: string[]): Promise<void> {
@@ -69,18 +69,24 @@ export async function serve(args: string[]): Promise<void> {
       Math.max(PAGE_LIMITS.openPages, addresses.length),
     idleMs: port === undefined ? undefined : (readDurationMs("idle", values.idle) ?? PAGE_LIMITS.idleMs),
   });
-  // A client may close stdin and then send a signal. The second must not cut the first's clean-up short.
+  // A client may close stdin and then send a signal. The signal must not cut short the clean-up that has begun.
   let stopping: Promise<void> | undefined;
-  const stop = (): unknown => (stopping ??= pool.close().finally(() => process.exit()));
+  const stop = (): void => {
+    stopping ??= pool.close().finally(() => process.exit());
+  };
   for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.once(signal, stop);
 
   if (port !== undefined) {
-    const { serveOverHttp } = await import("../../pages/serve/http.ts");
-    return console.log((await serveOverHttp(pool, { host, port, token, addresses })).url);
+    const { servePagesOverHttp } = await import("../../pages/serving/routes.ts");
+    return console.log((await servePagesOverHttp(pool, { host, port, token, addresses })).url);
   }
   // The pages load on their own threads while this one reads the SDK. A failure is logged, and told to the client.
-  const desk = new Desk(pool, addresses);
-  desk.list().catch(() => {});
+  const pages = new ClientPages(pool, addresses);
+  pages.list().catch(() => {});
   process.stdin.once("close", stop).once("end", stop);
-  (await import("../../pages/serve/stdio.ts")).serveOverStdio(desk);
+  const [{ serveOverStdio }, { pageToolbox }] = await Promise.all([
+    import("../../serve/stdio.ts"),
+    import("../../pages/serving/page-toolbox.ts"),
+  ]);
+  serveOverStdio(pageToolbox(pages));
 }

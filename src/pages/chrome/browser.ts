@@ -8,7 +8,7 @@ import type { Readable, Writable } from "node:stream";
 import { deferred, onAbort } from "../../base/async.ts";
 import { BridgeError, messageOf } from "../../base/errors.ts";
 import { findChrome } from "../../host/find-chrome.ts";
-import { Connection } from "./connection.ts";
+import { DevToolsClient } from "./devtools.ts";
 
 const FLAGS = [
   "--headless",
@@ -31,7 +31,7 @@ const FLAGS = [
   ...(process.getuid?.() === 0 ? ["--no-sandbox"] : []),
 ];
 
-async function launch(): Promise<Connection> {
+async function launchChrome(): Promise<DevToolsClient> {
   const path = findChrome();
   if (!path) throw new BridgeError("not-connected", "Chrome was not found. Install it, or set CHROME_PATH.");
   const profile = await mkdtemp(join(tmpdir(), "gangway-chrome-"));
@@ -41,7 +41,7 @@ async function launch(): Promise<Connection> {
   const [input, output] = [child.stdio[3] as Writable, child.stdio[4] as Readable];
   const exited = deferred();
   // Chrome exits when its pipe closes, so it does not outlive even a killed Gangway.
-  const connection = new Connection(
+  const devTools = new DevToolsClient(
     (json) => input.write(`${json}\0`),
     async () => {
       input.end();
@@ -52,7 +52,7 @@ async function launch(): Promise<Connection> {
   );
   let [lastWords, partial] = ["", ""];
   const finish = (detail: string): void => {
-    connection.end(`Chrome ended. ${detail}`.trim());
+    devTools.end(`Chrome ended. ${detail}`.trim());
     rm(profile, { recursive: true, force: true, maxRetries: 5 }).then(exited.resolve, () => exited.resolve());
   };
   child.stderr?.on("data", (chunk: Buffer) => (lastWords = chunk.toString().trim().slice(-300)));
@@ -62,12 +62,12 @@ async function launch(): Promise<Connection> {
     const [first = "", ...rest] = chunk.split("\0");
     const messages = [partial + first, ...rest];
     partial = messages.pop() ?? "";
-    for (const json of messages) connection.hear(json);
+    for (const json of messages) devTools.hear(json);
   });
-  return connection;
+  return devTools;
 }
 
-async function attach(browserUrl: string): Promise<Connection> {
+async function attach(browserUrl: string): Promise<DevToolsClient> {
   try {
     let address = browserUrl;
     if (!/^wss?:/.test(address)) {
@@ -76,14 +76,14 @@ async function attach(browserUrl: string): Promise<Connection> {
     }
     const { WebSocket } = await import("ws");
     const socket = new WebSocket(address, { perMessageDeflate: false });
-    const connection = new Connection(
+    const devTools = new DevToolsClient(
       (json) => socket.send(json),
       async () => socket.close(),
     );
     await once(socket, "open");
-    socket.on("message", (data: Buffer) => connection.hear(data.toString()));
-    socket.on("error", () => {}).on("close", () => connection.end("The connection to Chrome ended."));
-    return connection;
+    socket.on("message", (data: Buffer) => devTools.hear(data.toString()));
+    socket.on("error", () => {}).on("close", () => devTools.end("The connection to Chrome ended."));
+    return devTools;
   } catch (cause) {
     const advice = "Start Chrome with --remote-debugging-port and a --user-data-dir of its own.";
     throw new BridgeError("unreachable", `No Chrome answers at ${browserUrl} (${messageOf(cause)}). ${advice}`, {
@@ -92,23 +92,23 @@ async function attach(browserUrl: string): Promise<Connection> {
   }
 }
 
-const browsers = new Map<string | undefined, { connecting: Promise<Connection>; users: number }>();
+const browsers = new Map<string | undefined, { connecting: Promise<DevToolsClient>; users: number }>();
 
 export async function useBrowser(
   browserUrl?: string,
-): Promise<{ connection: Connection; release: () => Promise<void> }> {
-  const shared = browsers.get(browserUrl) ?? { connecting: browserUrl ? attach(browserUrl) : launch(), users: 0 };
+): Promise<{ devTools: DevToolsClient; release: () => Promise<void> }> {
+  const shared = browsers.get(browserUrl) ?? { connecting: browserUrl ? attach(browserUrl) : launchChrome(), users: 0 };
   browsers.set(browserUrl, shared);
   const forget = (): boolean => browsers.get(browserUrl) === shared && browsers.delete(browserUrl);
   shared.connecting.catch(forget);
   shared.users++;
-  const connection = await shared.connecting;
-  const stopListening = onAbort(connection.ended, forget);
+  const devTools = await shared.connecting;
+  const stopListening = onAbort(devTools.ended, forget);
   const release = async (): Promise<void> => {
     stopListening();
     if (--shared.users > 0) return;
     forget();
-    await connection.close();
+    await devTools.close();
   };
-  return { connection, release };
+  return { devTools, release };
 }

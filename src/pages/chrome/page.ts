@@ -2,15 +2,15 @@
 import { abortable, deferred, onAbort, sleep, type Deferred } from "../../base/async.ts";
 import { BridgeError, hasCode, toBridgeError } from "../../base/errors.ts";
 import type { JsonObject } from "../../base/json.ts";
-import { noFindings, pageClosed, pageStalled, type Activity, type EnginePage, type Outcome } from "../engine.ts";
+import { noFindings, pageClosed, pageStalled, type PageActivity, type EnginePage, type PageAnswer } from "../engine.ts";
 import { note } from "../findings.ts";
 import { PAGE_LIMITS } from "../limits.ts";
 import { assertToolsAllowed } from "../permission.ts";
 import { ToolSet } from "../tool-set.ts";
 import { watchTimers } from "../watch-timers.ts";
-import type { Listener } from "./connection.ts";
+import type { DevToolsListener } from "./devtools.ts";
 import { FrameTools, type CdpTool } from "./frame-tools.ts";
-import { openTab, type Tab } from "./tab.ts";
+import { openTab, type ChromeTab } from "./tab.ts";
 
 const TIMERS = 'globalThis[Symbol.for("gangway.timers")]';
 
@@ -45,7 +45,7 @@ interface NetworkEvent {
 const describe = (thrown?: Thrown): string =>
   (thrown?.description ?? String(thrown?.value)).replace(/\n\s+at [^]*/, "");
 
-function toOutcome({ status, output, errorText, exception }: Responded): Outcome {
+function toAnswer({ status, output, errorText, exception }: Responded): PageAnswer {
   if (status === "Completed") return { output: typeof output === "string" ? output : JSON.stringify(output ?? null) };
   return { error: errorText || (exception ? describe(exception) : "The page cancelled the call.") };
 }
@@ -60,7 +60,7 @@ export class ChromePage implements EnginePage {
 
   readonly #life = new AbortController();
   readonly ended = this.#life.signal;
-  readonly #tab: Tab;
+  readonly #tab: ChromeTab;
   readonly #stallMs: number;
   readonly #frames: FrameTools;
   readonly #requests = new Map<string, string>();
@@ -70,12 +70,12 @@ export class ChromePage implements EnginePage {
   #fetchedScripts = 0;
   #closing?: Promise<void>;
 
-  private constructor(tab: Tab, attended: boolean, stallMs: number) {
+  private constructor(tab: ChromeTab, attended: boolean, stallMs: number) {
     this.#tab = tab;
     this.#frames = new FrameTools(this.tools, tab.targetId);
     this.attended = attended;
     this.#stallMs = stallMs;
-    const listener: Listener = (method, params, sessionId) => {
+    const listener: DevToolsListener = (method, params, sessionId) => {
       try {
         if ((sessionId ?? (params as { sessionId?: string }).sessionId) === tab.sessionId)
           this.#events[method]?.(params);
@@ -83,9 +83,9 @@ export class ChromePage implements EnginePage {
         this.#life.abort(toBridgeError(error));
       }
     };
-    tab.connection.listeners.add(listener);
-    const stopListening = onAbort(tab.connection.ended, () => this.#life.abort(tab.connection.ended.reason));
-    onAbort(this.ended, () => (stopListening(), tab.connection.listeners.delete(listener)));
+    tab.devTools.listeners.add(listener);
+    const stopListening = onAbort(tab.devTools.ended, () => this.#life.abort(tab.devTools.ended.reason));
+    onAbort(this.ended, () => (stopListening(), tab.devTools.listeners.delete(listener)));
   }
 
   static async create(
@@ -110,18 +110,18 @@ export class ChromePage implements EnginePage {
       throw new BridgeError("unreachable", `Could not reach ${url.origin} (${errorText}).`);
   }
 
-  async activity(): Promise<Activity> {
+  async activity(): Promise<PageActivity> {
     const {
       ready,
       inline = 0,
       timerMs = null,
       repeatMs = null,
-    } = await this.#read<Activity & { ready: boolean; inline: number }>(READ_ACTIVITY);
+    } = await this.#read<PageActivity & { ready: boolean; inline: number }>(READ_ACTIVITY);
     this.findings.scriptsRun = this.#fetchedScripts + inline;
     return { loading: !ready || this.#navigating, busy: this.#requests.size > 0, timerMs, repeatMs };
   }
 
-  async call(name: string, input: JsonObject, signal: AbortSignal): Promise<Outcome> {
+  async call(name: string, input: JsonObject, signal: AbortSignal): Promise<PageAnswer> {
     const tool = this.#frames.get(name);
     // Chromium 156 crashes a page that is sent a call while it navigates.
     while (this.#navigating) await abortable(sleep(5, signal), this.ended);
@@ -142,7 +142,7 @@ export class ChromePage implements EnginePage {
     this.#watch(done.signal).catch(() => {});
     try {
       const replying = invoking.then(({ invocationId }) => abortable(this.#reply(invocationId).promise, this.ended));
-      return toOutcome(await abortable(replying, signal));
+      return toAnswer(await abortable(replying, signal));
     } finally {
       release();
       done.abort();
@@ -157,7 +157,7 @@ export class ChromePage implements EnginePage {
   }
 
   #send<T = JsonObject>(method: string, params?: object): Promise<T> {
-    return abortable(this.#tab.connection.send<T>(method, params, this.#tab.sessionId), this.ended);
+    return abortable(this.#tab.devTools.send<T>(method, params, this.#tab.sessionId), this.ended);
   }
 
   async #enable(): Promise<void> {

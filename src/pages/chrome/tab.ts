@@ -1,10 +1,10 @@
 // Finding or making the tab that a page runs in.
 import { bareAddress } from "../address.ts";
 import { useBrowser } from "./browser.ts";
-import type { Connection } from "./connection.ts";
+import type { DevToolsClient } from "./devtools.ts";
 
-export interface Tab {
-  connection: Connection;
+export interface ChromeTab {
+  devTools: DevToolsClient;
   targetId: string;
   sessionId: string;
   /** Where a tab that the person opened is. Such a tab is never navigated or closed. */
@@ -15,9 +15,9 @@ export interface Tab {
 /** Tabs in use, so that two clients never get the same one. */
 const claimed = new Set<string>();
 
-async function findTab(connection: Connection, url: URL): Promise<{ targetId: string; url: string } | undefined> {
+async function findTab(devTools: DevToolsClient, url: URL): Promise<{ targetId: string; url: string } | undefined> {
   type Target = { targetId: string; type: string; url: string };
-  const { targetInfos } = await connection.send<{ targetInfos: Target[] }>("Target.getTargets");
+  const { targetInfos } = await devTools.send<{ targetInfos: Target[] }>("Target.getTargets");
   const free = targetInfos.filter(({ type, targetId }) => type === "page" && !claimed.has(targetId));
   const tab =
     free.find((target) => target.url === url.href) ??
@@ -26,41 +26,41 @@ async function findTab(connection: Connection, url: URL): Promise<{ targetId: st
   return tab;
 }
 
-export async function openTab(url: URL, browserUrl?: string): Promise<Tab> {
+export async function openTab(url: URL, browserUrl?: string): Promise<ChromeTab> {
   const browser = await useBrowser(browserUrl);
-  const { connection } = browser;
+  const { devTools } = browser;
   // The first of these takes the others with it.
   const undo: [method: string, params: object][] = [];
   let targetId = "";
   const release = async (): Promise<void> => {
     claimed.delete(targetId);
-    await Promise.allSettled(undo.splice(0, 1).map(([method, params]) => connection.send(method, params)));
+    await Promise.allSettled(undo.splice(0, 1).map(([method, params]) => devTools.send(method, params)));
     await browser.release();
   };
   try {
     // In a launched Chrome, each page has cookies and storage of its own.
-    const context = browserUrl ? {} : await connection.send("Target.createBrowserContext");
+    const context = browserUrl ? {} : await devTools.send("Target.createBrowserContext");
     if (!browserUrl) {
       undo.push(["Target.disposeBrowserContext", context]);
-      await connection.send("Browser.setDownloadBehavior", { ...context, behavior: "deny" });
+      await devTools.send("Browser.setDownloadBehavior", { ...context, behavior: "deny" });
     }
-    const borrowed = browserUrl ? await findTab(connection, url) : undefined;
+    const borrowed = browserUrl ? await findTab(devTools, url) : undefined;
     const size = browserUrl ? {} : { width: 1280, height: 720 };
     ({ targetId } =
       borrowed ??
-      (await connection.send<{ targetId: string }>("Target.createTarget", {
+      (await devTools.send<{ targetId: string }>("Target.createTarget", {
         url: "about:blank",
         ...context,
         ...size,
       })));
     claimed.add(targetId);
     if (!borrowed) undo.push(["Target.closeTarget", { targetId }]);
-    const { sessionId } = await connection.send<{ sessionId: string }>("Target.attachToTarget", {
+    const { sessionId } = await devTools.send<{ sessionId: string }>("Target.attachToTarget", {
       targetId,
       flatten: true,
     });
     undo.push(["Target.detachFromTarget", { sessionId }]);
-    return { connection, targetId, sessionId, borrowedAt: borrowed?.url, release };
+    return { devTools, targetId, sessionId, borrowedAt: borrowed?.url, release };
   } catch (error) {
     await release();
     throw error;

@@ -2,7 +2,7 @@
 // https://fetch.spec.whatwg.org/#http-cors-protocol
 
 /** Names are in lower case. */
-export type HeaderMap = Record<string, string | undefined>;
+export type LowerCaseHeaders = Record<string, string | undefined>;
 
 const FORBIDDEN_HEADER =
   /^(?:accept-(?:charset|encoding)|access-control-request-.*|connection|content-length|cookie2?|date|dnt|expect|host|keep-alive|origin|referer|set-cookie|te|trailer|transfer-encoding|upgrade|user-agent|via|proxy-.*|sec-.*|x-(?:http-)?method(?:-override)?)$/;
@@ -24,14 +24,14 @@ function lists(header: string | undefined, item: string, withCredentials: boolea
   return items.includes(item.toLowerCase()) || (items.includes("*") && !withCredentials && item !== "authorization");
 }
 
-export function allowsOrigin(response: HeaderMap, origin: string, withCredentials: boolean): boolean {
+export function allowsOrigin(response: LowerCaseHeaders, origin: string, withCredentials: boolean): boolean {
   const allowed = response["access-control-allow-origin"];
   if (!withCredentials) return allowed === "*" || allowed === origin;
   return allowed === origin && response["access-control-allow-credentials"] === "true";
 }
 
 export function allowsRequest(
-  preflight: HeaderMap,
+  preflight: LowerCaseHeaders,
   method: string,
   names: string[],
   withCredentials: boolean,
@@ -42,6 +42,6 @@ export function allowsRequest(
   );
 }
 
-export function isReadableHeader(name: string, response: HeaderMap, withCredentials: boolean): boolean {
+export function isReadableHeader(name: string, response: LowerCaseHeaders, withCredentials: boolean): boolean {
   return ALWAYS_READABLE.test(name) || lists(response["access-control-expose-headers"], name, withCredentials);
 }

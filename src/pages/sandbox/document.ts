@@ -5,9 +5,9 @@ import { mentionsIn } from "../findings.ts";
 import { PAGE_LIMITS } from "../limits.ts";
 import { intlFunctions } from "./intl.ts";
 import type { MainThread } from "./main-thread.ts";
-import type { FromGuest, PageRequest, Reply, ToGuest, WorkerData } from "./messages.ts";
+import type { FromGuest, PageRequest, HostReply, ToGuest, WorkerData } from "./messages.ts";
 import { readSnapshot } from "./snapshot.ts";
-import { moduleText, Sources } from "./sources.ts";
+import { moduleText, ScriptSources } from "./sources.ts";
 import type { Storages } from "./storage.ts";
 
 const GUEST_MESSAGE = /^(?:tool-added|tool-removed|answer|navigate|moved|parsed|finding|layout-read)$/;
@@ -34,7 +34,7 @@ function hidingStack<T>(work: () => T): T {
 
 export class GuestDocument {
   readonly #main: MainThread;
-  readonly #sources: Sources;
+  readonly #sources: ScriptSources;
   /** Hands the guest a message as a task of its own. */
   readonly #deliver: (message: ToGuest) => void;
   #vm!: QuickJS;
@@ -46,7 +46,7 @@ export class GuestDocument {
 
   private constructor(main: MainThread, deliver: (from: GuestDocument, message: ToGuest) => void) {
     this.#main = main;
-    this.#sources = new Sources(main);
+    this.#sources = new ScriptSources(main);
     this.#deliver = (message) => deliver(this, message);
   }
 
@@ -117,7 +117,7 @@ export class GuestDocument {
     const sources = this.#sources;
     const later = (id: number, work: Promise<unknown>): void =>
       void work
-        .then<Reply, Reply>(
+        .then<HostReply, HostReply>(
           (value) => ({ value }),
           (error: unknown) => ({ error: messageOf(error) }),
         )

@@ -6,19 +6,19 @@ import { BridgeError } from "../../base/errors.ts";
 import { formatBytes } from "../../base/text.ts";
 import { requestAt, type Destination } from "../../host/addresses.ts";
 import { PAGE_LIMITS } from "../limits.ts";
-import type { HeaderMap } from "./cors.ts";
+import type { LowerCaseHeaders } from "./cors.ts";
 
 export interface Exchanged {
   status: number;
   statusText: string;
-  headers: HeaderMap;
+  headers: LowerCaseHeaders;
   cookies: string[];
   body: Buffer;
 }
 
-export interface Outgoing {
+export interface OutgoingRequest {
   method: string;
-  headers: HeaderMap;
+  headers: LowerCaseHeaders;
   body?: Buffer;
   signal: AbortSignal;
   /** Hears of each piece of the body, and throws to stop the download. */
@@ -38,7 +38,7 @@ async function decompressed(response: IncomingMessage): Promise<Readable> {
   return pipeline(response, decoder, () => {});
 }
 
-export async function exchange(url: URL, destination: Destination, outgoing: Outgoing): Promise<Exchanged> {
+export async function exchange(url: URL, destination: Destination, outgoing: OutgoingRequest): Promise<Exchanged> {
   const { method, signal } = outgoing;
   const headers = Object.fromEntries(Object.entries(outgoing.headers).filter(([, value]) => value !== undefined));
   const request = requestAt(url, destination, {
@@ -63,7 +63,7 @@ export async function exchange(url: URL, destination: Destination, outgoing: Out
   return {
     status: response.statusCode ?? 0,
     statusText: response.statusMessage ?? "",
-    headers: rest as HeaderMap,
+    headers: rest as LowerCaseHeaders,
     cookies,
     body: Buffer.concat(chunks),
   };

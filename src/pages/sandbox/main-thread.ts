@@ -2,13 +2,21 @@
 import { receiveMessageOnPort, type MessagePort } from "node:worker_threads";
 import { deferred, type Deferred } from "../../base/async.ts";
 import { PAGE_LIMITS } from "../limits.ts";
-import { BACKLOG, REPLIED, RUNNING, type FromWorker, type Reply, type Services, type WorkerData } from "./messages.ts";
+import {
+  BACKLOG,
+  REPLIED,
+  RUNNING,
+  type FromWorker,
+  type HostReply,
+  type Services,
+  type WorkerData,
+} from "./messages.ts";
 
 const MAX_BACKLOG = 4_000_000;
 
-type Answer<S extends keyof Services> = Awaited<ReturnType<Services[S]>>;
+type ServiceValue<S extends keyof Services> = Awaited<ReturnType<Services[S]>>;
 
-function unwrap<T>(reply: Reply): T {
+function unwrap<T>(reply: HostReply): T {
   if ("error" in reply) throw new Error(reply.error);
   return reply.value as T;
 }
@@ -16,7 +24,7 @@ function unwrap<T>(reply: Reply): T {
 export class MainThread {
   readonly #port: MessagePort;
   readonly #data: WorkerData;
-  readonly #pending = new Map<number, Deferred<Reply>>();
+  readonly #pending = new Map<number, Deferred<HostReply>>();
   #pendingChars = 0;
   #lastId = 0;
   #lastTask = 0;
@@ -46,24 +54,24 @@ export class MainThread {
     return json.length;
   }
 
-  async request<S extends keyof Services>(service: S, ...args: Parameters<Services[S]>): Promise<Answer<S>> {
+  async request<S extends keyof Services>(service: S, ...args: Parameters<Services[S]>): Promise<ServiceValue<S>> {
     if (this.#pending.size >= PAGE_LIMITS.pendingRequests || this.#pendingChars > PAGE_LIMITS.responseBytes) {
       throw new Error("The page has too many requests under way.");
     }
-    const reply = deferred<Reply>();
+    const reply = deferred<HostReply>();
     this.#pending.set(++this.#lastId, reply);
     const length = this.tell({ type: "request", id: this.#lastId, service, args });
     this.#pendingChars += length;
-    return unwrap<Answer<S>>(await reply.promise.finally(() => (this.#pendingChars -= length)));
+    return unwrap<ServiceValue<S>>(await reply.promise.finally(() => (this.#pendingChars -= length)));
   }
 
-  hearReply(id: number, reply: Reply): void {
+  hearReply(id: number, reply: HostReply): void {
     this.#pending.get(id)?.resolve(reply);
     this.#pending.delete(id);
   }
 
   /** Blocks until the reply comes. Waiting for a module is the network's time, not the page's. */
-  wait<S extends keyof Services>(service: S, ...args: Parameters<Services[S]>): Answer<S> {
+  wait<S extends keyof Services>(service: S, ...args: Parameters<Services[S]>): ServiceValue<S> {
     const { shared, blockingPort } = this.#data;
     Atomics.store(shared, REPLIED, 0);
     this.tell({ type: "request", service, args });
@@ -71,6 +79,6 @@ export class MainThread {
     if (service === "script") Atomics.store(shared, RUNNING, -task);
     Atomics.wait(shared, REPLIED, 0);
     Atomics.store(shared, RUNNING, task);
-    return unwrap(receiveMessageOnPort(blockingPort)?.message as Reply);
+    return unwrap(receiveMessageOnPort(blockingPort)?.message as HostReply);
   }
 }

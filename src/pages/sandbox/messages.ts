@@ -1,6 +1,6 @@
 // What passes between the main thread, the worker and the guest. The guest is as untrusted as the page in it.
 import type { MessagePort } from "node:worker_threads";
-import type { Engine } from "./wasm.ts";
+import type { CompiledQuickJs } from "./wasm.ts";
 
 export interface PageRequest {
   url: string;
@@ -25,36 +25,36 @@ export interface PageResponse {
   body: string;
 }
 
-export interface Source {
+export interface ScriptSource {
   url: string;
   type: string;
   text: string;
 }
 
 /** A parsed document, flat: text, an element's start, its end (`null`), a comment or a doctype. */
-export type Step =
+export type TreeStep =
   | string
   | { tag: string; namespace?: string; attributes: [name: string, value: string, namespace?: string][] }
   | null
   | { comment: string }
   | { doctype: string };
 
-export type Reply = { value?: unknown } | { error: string };
+export type HostReply = { value?: unknown } | { error: string };
 
 /** What the main thread does for a page. */
 export interface Services {
   fetch(request: PageRequest): Promise<PageResponse>;
-  script(url: string, kind: "classic" | "module"): Promise<Source>;
+  script(url: string, kind: "classic" | "module"): Promise<ScriptSource>;
   readCookies(): Promise<string>;
   writeCookie(cookie: string): Promise<void>;
 }
 
 export type ToGuest =
-  | { type: "load"; url: string; referrer: string; locale: string; seed: number[]; steps: Step[] }
+  | { type: "load"; url: string; referrer: string; locale: string; seed: number[]; steps: TreeStep[] }
   | { type: "call"; id: number; name: string; input: unknown }
   | { type: "cancel" }
   | { type: "activity"; id: number }
-  | { type: "reply"; id: number; reply: Reply }
+  | { type: "reply"; id: number; reply: HostReply }
   | { type: "run-task" };
 
 export type FromGuest =
@@ -79,7 +79,7 @@ export type FromWorker =
   | { type: "crashed"; message: string };
 
 export interface WorkerData {
-  engine: Engine;
+  engine: CompiledQuickJs;
   snapshotFile: string;
   /** Carries the replies for which the worker blocks. */
   blockingPort: MessagePort;

@@ -9,7 +9,7 @@ import { Cookies } from "./cookies.ts";
 import * as cors from "./cors.ts";
 import { exchange, type Exchanged } from "./exchange.ts";
 import { readLocal } from "./local-files.ts";
-import type { PageRequest, PageResponse, Services, Source } from "./messages.ts";
+import type { PageRequest, PageResponse, Services, ScriptSource } from "./messages.ts";
 import { hostLocale, USER_AGENT } from "./user-agent.ts";
 
 const MAX_REDIRECTS = 20;
@@ -38,7 +38,7 @@ export function decodeText({ headers, body }: Exchanged, declared?: string): str
   return new TextDecoder(label).decode(body);
 }
 
-function pageHeaders({ headers = [], mode }: PageRequest): cors.HeaderMap {
+function pageHeaders({ headers = [], mode }: PageRequest): cors.LowerCaseHeaders {
   const named = headers.map(([name, value]) => [name.toLowerCase(), String(value)] as const);
   const simpleOnly = mode === "no-cors" || mode === "navigate";
   return Object.fromEntries(
@@ -90,7 +90,7 @@ export class Network {
     };
   }
 
-  async #script(url: URL, kind: string, from: Initiator): Promise<Source> {
+  async #script(url: URL, kind: string, from: Initiator): Promise<ScriptSource> {
     const policy =
       kind === "module" ? ({ mode: "cors" } as const) : ({ mode: "no-cors", credentials: "include" } as const);
     const fetched =
@@ -209,7 +209,9 @@ export class Network {
     url: URL,
     from: AddressSpace,
     signal: AbortSignal,
-  ): Promise<(method: string, headers: cors.HeaderMap, body?: Buffer) => Promise<Exchanged & { space: AddressSpace }>> {
+  ): Promise<
+    (method: string, headers: cors.LowerCaseHeaders, body?: Buffer) => Promise<Exchanged & { space: AddressSpace }>
+  > {
     if (!/^https?:$/.test(url.protocol)) throw new BridgeError("blocked", `A page cannot load ${url.protocol} URLs.`);
     const unreachable = (cause: unknown): never => {
       if (cause instanceof BridgeError) throw cause;

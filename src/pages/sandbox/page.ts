@@ -5,14 +5,14 @@ import { abortable, deferred, onAbort, type Deferred } from "../../base/async.ts
 import { BridgeError, hasCode, messageOf, toBridgeError } from "../../base/errors.ts";
 import { isRecord, type JsonObject } from "../../base/json.ts";
 
-import { noFindings, pageClosed, pageStalled, type Activity, type EnginePage, type Outcome } from "../engine.ts";
+import { noFindings, pageClosed, pageStalled, type PageActivity, type EnginePage, type PageAnswer } from "../engine.ts";
 import { note } from "../findings.ts";
 import { PAGE_LIMITS } from "../limits.ts";
 import { assertToolsAllowed } from "../permission.ts";
 import { SNAPSHOT_FILE, WORKER_FILE } from "../sandbox-files.ts";
 import { ToolSet } from "../tool-set.ts";
 import { BACKLOG, REPLIED, RUNNING } from "./messages.ts";
-import type { FromWorker, PageRequest, Reply, Services, ToWorker, WorkerData } from "./messages.ts";
+import type { FromWorker, PageRequest, HostReply, Services, ToWorker, WorkerData } from "./messages.ts";
 import { decodeText, Network, refererFor, type Initiator, type NetworkOptions } from "./network.ts";
 import { compileEngine } from "./wasm.ts";
 
@@ -74,7 +74,7 @@ export class SandboxPage implements EnginePage {
     await this.#navigate({ url: url.href }, { space: this.#personSpace });
   }
 
-  async activity(): Promise<Activity> {
+  async activity(): Promise<PageActivity> {
     const answer = this.#navigation || this.#uncommitted > 0 ? undefined : await this.#ask({ type: "activity" });
     const { loading, busy, timerMs, repeatMs } = isRecord(answer) ? answer : ({ loading: true } as JsonObject);
     const duration = (value: unknown): number | null => (typeof value === "number" ? value : null);
@@ -86,7 +86,7 @@ export class SandboxPage implements EnginePage {
     };
   }
 
-  async call(name: string, input: JsonObject, signal: AbortSignal): Promise<Outcome> {
+  async call(name: string, input: JsonObject, signal: AbortSignal): Promise<PageAnswer> {
     this.#network.downloaded = this.#navigations = 0;
     const answering = this.#ask({ type: "call", name, input });
     const { id, needs } = (this.#call = { id: this.#lastId, needs: this.#untoldNeeds?.splice(0) ?? [] });
@@ -190,7 +190,7 @@ export class SandboxPage implements EnginePage {
   }
 
   async #serve({ id, service, args }: FromWorker & { type: "request" }): Promise<void> {
-    let reply: Reply;
+    let reply: HostReply;
     try {
       if (this.#uncommitted > 0 || !this.#document) throw pageClosed();
       reply = { value: await (this.#document.services[service] as (...args: unknown[]) => unknown)(...args) };

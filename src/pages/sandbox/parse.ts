@@ -1,9 +1,9 @@
 // HTML is parsed outside the guest, where that is many times faster. The guest builds the tree and runs its scripts.
 import { html, parse, type DefaultTreeAdapterTypes as Tree } from "parse5";
-import type { Step } from "./messages.ts";
+import type { TreeStep } from "./messages.ts";
 
-export function parseSteps(source: string): Step[] {
-  const steps: Step[] = [];
+export function parseSteps(source: string): TreeStep[] {
+  const steps: TreeStep[] = [];
   const todo: (Tree.ChildNode | null)[] = parse(source).childNodes.toReversed();
   for (let node = todo.pop(); node !== undefined; node = todo.pop()) {
     if (node === null) steps.push(null);

@@ -3,21 +3,21 @@ import { parse as lex } from "es-module-lexer/minimal";
 import { messageOf } from "../../base/errors.ts";
 import { ImportMap } from "./import-map.ts";
 import type { MainThread } from "./main-thread.ts";
-import type { Source } from "./messages.ts";
+import type { ScriptSource } from "./messages.ts";
 
-type Kind = "classic" | "module";
+type ScriptKind = "classic" | "module";
 
-function readDataUrl(url: string): Source {
+function readDataUrl(url: string): ScriptSource {
   const [, type = "", data = ""] = /^data:([^,]*),([^#]*)/s.exec(url) ?? [];
   const text = decodeURIComponent(data);
   return { url, type, text: type.endsWith(";base64") ? Buffer.from(text, "base64").toString() : text };
 }
 
-export class Sources {
+export class ScriptSources {
   readonly importMap = new ImportMap();
   readonly #main: MainThread;
   readonly #loading = new Map<string, Promise<void>>();
-  readonly #loaded = new Map<string, Source>();
+  readonly #loaded = new Map<string, ScriptSource>();
   /** Where a module really came from, since its imports are relative to that. */
   readonly #redirects = new Map<string, string>();
 
@@ -36,7 +36,7 @@ export class Sources {
   }
 
   /** Fetches a script. For a module, it also fetches all that it imports, side by side. */
-  async preload(url: string, kind: Kind, seen = new Set<string>()): Promise<void> {
+  async preload(url: string, kind: ScriptKind, seen = new Set<string>()): Promise<void> {
     const key = `${kind} ${url}`;
     if (/^(?:data|blob):/.test(url) || seen.has(url)) return;
     seen.add(url);
@@ -50,7 +50,7 @@ export class Sources {
   }
 
   /** Failures are left for the engine to report, when it asks for the module. */
-  async preloadImports({ url, text, type }: Source, seen = new Set<string>()): Promise<void> {
+  async preloadImports({ url, text, type }: ScriptSource, seen = new Set<string>()): Promise<void> {
     try {
       const imports = type.includes("json") ? [] : lex(text)[0].filter(({ d }) => d === -1);
       await Promise.allSettled(imports.map(async ({ n = "" }) => this.preload(this.resolve(n, url), "module", seen)));
@@ -60,7 +60,7 @@ export class Sources {
   }
 
   /** Hands a script over once. One that was not preloaded, as for `import()`, blocks the page until it arrives. */
-  take(url: string, kind: Kind): Source {
+  take(url: string, kind: ScriptKind): ScriptSource {
     const key = `${kind} ${url}`;
     try {
       const source =
@@ -77,7 +77,7 @@ export class Sources {
 }
 
 /** The engine leaves `import.meta` empty and knows only JavaScript modules. */
-export function moduleText({ url, type, text }: Source): string {
+export function moduleText({ url, type, text }: ScriptSource): string {
   if (type.includes("json")) return `export default JSON.parse(${JSON.stringify(text)})`;
   if (!text.includes("import.meta")) return text;
   const resolve = `(name) => globalThis[Symbol.for("gangway.resolve")](name, import.meta.url)`;

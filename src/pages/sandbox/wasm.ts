@@ -3,20 +3,20 @@ import { createRequire } from "node:module";
 import { setFlagsFromString } from "node:v8";
 
 /** QuickJS and its extensions, compiled. Every page's worker shares them. */
-export interface Engine {
+export interface CompiledQuickJs {
   wasm: WebAssembly.Module;
   extensions: { name: string; wasm: WebAssembly.Module }[];
 }
 
 const EXTENSIONS = ["url", "encoding", "crypto", "structured-clone"];
 
-let engine: Engine | undefined;
+let engine: CompiledQuickJs | undefined;
 
 function compile(file: string): WebAssembly.Module {
   return new WebAssembly.Module(readFileSync(createRequire(import.meta.url).resolve(`quickjs-wasi/${file}`)));
 }
 
-export function compileEngine(): Engine {
+export function compileEngine(): CompiledQuickJs {
   if (engine) return engine;
   // The URL extension needs a feature that Node 20 keeps behind a flag. Left on, the flag would void Node's code cache.
   const needsFlag = process.versions.node.startsWith("20.");

@@ -3,11 +3,11 @@ import type { AuditSummary } from "../../app/audit/store.ts";
 import { count, formatDuration, formatInteger } from "../../base/text.ts";
 import { el, svg } from "../kit/dom.ts";
 
-const BUCKETS = 60;
+const SLICES = 60;
 const HEIGHT = 40;
 const SHORTEST_SPAN_MS = 60_000;
 
-interface Bucket {
+interface TimeSlice {
   calls: number;
   failed: number;
   timed: number;
@@ -17,25 +17,25 @@ interface Bucket {
 export function callChart(newestFirst: readonly AuditSummary[]): HTMLElement {
   const end = newestFirst[0]?.time ?? 0;
   const span = Math.max(end - (newestFirst.at(-1)?.time ?? 0), SHORTEST_SPAN_MS);
-  const buckets = Array.from({ length: BUCKETS }, (): Bucket => ({ calls: 0, failed: 0, timed: 0, totalMs: 0 }));
+  const slices = Array.from({ length: SLICES }, (): TimeSlice => ({ calls: 0, failed: 0, timed: 0, totalMs: 0 }));
   for (const { time, outcome, networkMs } of newestFirst) {
-    const bucket = buckets[BUCKETS - 1 - Math.min(Math.floor(((end - time) / span) * BUCKETS), BUCKETS - 1)] as Bucket;
-    bucket.calls++;
-    if (outcome === "error" || outcome === "refused") bucket.failed++;
-    if (networkMs) [bucket.timed, bucket.totalMs] = [bucket.timed + 1, bucket.totalMs + networkMs];
+    const slice = slices[SLICES - 1 - Math.min(Math.floor(((end - time) / span) * SLICES), SLICES - 1)] as TimeSlice;
+    slice.calls++;
+    if (outcome === "error" || outcome === "refused") slice.failed++;
+    if (networkMs) [slice.timed, slice.totalMs] = [slice.timed + 1, slice.totalMs + networkMs];
   }
-  const sum = (key: keyof Bucket): number => buckets.reduce((total, bucket) => total + bucket[key], 0);
-  const meanMs = ({ totalMs, timed }: Pick<Bucket, "totalMs" | "timed">): number => (timed ? totalMs / timed : 0);
+  const sum = (key: keyof TimeSlice): number => slices.reduce((total, slice) => total + slice[key], 0);
+  const meanMs = ({ totalMs, timed }: Pick<TimeSlice, "totalMs" | "timed">): number => (timed ? totalMs / timed : 0);
 
   function plot(
     caption: string,
     scale: (top: number) => string,
-    series: [tone: string, value: (bucket: Bucket) => number][],
+    series: [tone: string, value: (slice: TimeSlice) => number][],
   ): HTMLElement {
-    const top = Math.max(...buckets.flatMap((bucket) => series.map(([, value]) => value(bucket))));
+    const top = Math.max(...slices.flatMap((slice) => series.map(([, value]) => value(slice))));
     const bars = series.map(([tone, value]) => {
-      const outline = buckets.map((bucket, index) =>
-        value(bucket) ? `M${index} ${HEIGHT}v-${Math.max(1.5, (value(bucket) / top) * HEIGHT)}h.8V${HEIGHT}z` : "",
+      const outline = slices.map((slice, index) =>
+        value(slice) ? `M${index} ${HEIGHT}v-${Math.max(1.5, (value(slice) / top) * HEIGHT)}h.8V${HEIGHT}z` : "",
       );
       return svg("path", { class: tone, d: outline.join("") });
     });
@@ -43,7 +43,7 @@ export function callChart(newestFirst: readonly AuditSummary[]): HTMLElement {
       "figure",
       {},
       el("figcaption", {}, el("span", { class: "grow ellipsis" }, caption), top > 0 && `top: ${scale(top)}`),
-      svg("svg", { viewBox: `0 0 ${BUCKETS} ${HEIGHT}`, preserveAspectRatio: "none", "aria-hidden": true }, bars),
+      svg("svg", { viewBox: `0 0 ${SLICES} ${HEIGHT}`, preserveAspectRatio: "none", "aria-hidden": true }, bars),
     );
   }
 

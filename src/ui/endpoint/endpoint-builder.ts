@@ -4,11 +4,11 @@ import { messageOf } from "../../base/errors.ts";
 import { checkbox, codeBlock, emptyState, labelled, textInput } from "../kit/controls.ts";
 import { el, swap, uniqueId } from "../kit/dom.ts";
 import { copyButton } from "../kit/transfer.ts";
-import { buildEndpoint, type Endpoint } from "./endpoint.ts";
+import { buildEndpoint, type AgentSetup } from "./endpoint.ts";
 
 const DEFAULT_PORT = "7391";
 
-const PARTS: [key: keyof Endpoint, title: string][] = [
+const PARTS: [key: keyof AgentSetup, title: string][] = [
   ["serve", "Start the server"],
   ["url", "Endpoint"],
   ["claude", "Claude Code"],
@@ -30,7 +30,7 @@ function snippet(title: string, text: () => string): HTMLElement {
 export function endpointBuilder(): HTMLElement {
   const [page, port, named] = [signal(""), signal(DEFAULT_PORT), signal(false)];
   const client = crypto.getRandomValues(new BigUint64Array(1))[0]!.toString(36);
-  const built = computed((): { endpoint?: Endpoint; problem?: string } => {
+  const built = computed((): { endpoint?: AgentSetup; problem?: string } => {
     try {
       return page.value.trim()
         ? { endpoint: buildEndpoint(page.value, port.value, named.value ? client : undefined) }

@@ -4,14 +4,14 @@ import { aliasForUrl } from "../../base/names.ts";
 import { shellQuote } from "../../base/text.ts";
 import { readPageUrl } from "../../base/page-url.ts";
 
-export interface Endpoint {
+export interface AgentSetup {
   serve: string;
   url: string;
   claude: string;
   config: string;
 }
 
-export function buildEndpoint(typedPage: string, typedPort: string, client?: string): Endpoint {
+export function buildEndpoint(typedPage: string, typedPort: string, client?: string): AgentSetup {
   const page = readPageUrl(typedPage).href;
   const port = /^\s*\d+\s*$/.test(typedPort) ? Number(typedPort) : 0;
   if (port < 1 || port > 65_535) throw new BridgeError("bad-input", "The port must be a number from 1 to 65535.");

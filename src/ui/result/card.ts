@@ -100,7 +100,7 @@ function textViews(text: string, mimeType: string): { kind: string; views: Card[
   return { kind: marked ? "md" : "txt", views: first ? { ...rendered, ...plain } : { ...plain, ...rendered } };
 }
 
-export interface Source {
+export interface ContentDetails {
   title?: string;
   mimeType?: string;
   fileName?: string;
@@ -109,7 +109,7 @@ export interface Source {
 }
 
 /** A text, shown as the JSON or Markdown that it holds. Copy and Download give it exactly as it came. */
-export function textCard(text: string, source: Source = {}, more: Card["views"] = {}): HTMLElement {
+export function textCard(text: string, source: ContentDetails = {}, more: Card["views"] = {}): HTMLElement {
   const { kind, views } = textViews(text, source.mimeType ?? "");
   return card({
     title: [source.title ?? "Text", source.mimeType, count(text.length, "character")].filter(Boolean).join(" · "),

@@ -3,7 +3,7 @@ import { signal } from "@preact/signals-core";
 import { formatBytes } from "../../base/text.ts";
 import { notice } from "../kit/controls.ts";
 import { el, onCleanup, swap, type Child } from "../kit/dom.ts";
-import { card, textCard, type Source } from "./card.ts";
+import { card, textCard, type ContentDetails } from "./card.ts";
 
 declare global {
   interface Uint8ArrayConstructor {
@@ -37,7 +37,7 @@ function player(kind: string, src: string, describe: (detail: string) => void = 
 }
 
 /** Text, with a picture of it where it is SVG. */
-export function textResourceCard(text: string, source: Source): HTMLElement {
+export function textResourceCard(text: string, source: ContentDetails): HTMLElement {
   if (essence(source.mimeType) !== SVG) return textCard(text, source);
   // Opened in a tab of its own, a blob URL would run the SVG's scripts in this origin. A data URL has no origin.
   const picture = (): Child => player("image", `data:${SVG},${encodeURIComponent(text.toWellFormed())}`);
@@ -45,7 +45,7 @@ export function textResourceCard(text: string, source: Source): HTMLElement {
 }
 
 /** Base64 data, shown as whatever its type says. `claimed` is the kind of block that carried it. */
-export function bytesCard(base64: string, source: Source, claimed?: "image" | "audio"): HTMLElement {
+export function bytesCard(base64: string, source: ContentDetails, claimed?: "image" | "audio"): HTMLElement {
   let bytes: Uint8Array<ArrayBuffer>;
   try {
     bytes = Uint8Array.fromBase64(base64);

@@ -10,19 +10,19 @@ import { filterItems, type Described } from "./filter.ts";
 import { FIRST_CONTROL, focusWhenShown } from "./focus.ts";
 import { TABS, type Context, type Tab } from "./navigation.ts";
 
-interface Entry extends Described {
+interface PaletteEntry extends Described {
   kind: string;
   run: () => unknown;
 }
 
-function entries(context: Context): Entry[] {
+function entries(context: Context): PaletteEntry[] {
   const { app, nav } = context;
   const { paused } = app.settings.current.peek();
-  const command = (name: string, run: () => unknown): Entry => ({ name, kind: "command", run });
+  const command = (name: string, run: () => unknown): PaletteEntry => ({ name, kind: "command", run });
   const ofServers = app.bridge.servers.peek().flatMap((server) => {
     const alias = server.alias.peek();
     const { tools, prompts, resources, resourceTemplates } = server.connection.lists;
-    const entry = ({ name, description }: Described, kind: string, tab: Tab, item: string): Entry => ({
+    const entry = ({ name, description }: Described, kind: string, tab: Tab, item: string): PaletteEntry => ({
       name,
       description,
       title: alias,
@@ -62,11 +62,11 @@ function entries(context: Context): Entry[] {
 
 export async function showPalette(context: Context): Promise<void> {
   const all = entries(context).map((entry, index) => ({ ...entry, key: String(index) }));
-  const picked = await showDialog<Entry>({
+  const picked = await showDialog<PaletteEntry>({
     title: "Go to",
     body(close) {
       const query = signal("");
-      const moved = signal<Entry | undefined>();
+      const moved = signal<PaletteEntry | undefined>();
       const shown = computed(() => filterItems(all, query.value, (entry) => entry));
       const active = computed(() => shown.value.find((entry) => entry === moved.value) ?? shown.value[0]);
       const list = windowedList({

@@ -1,24 +1,25 @@
 // The HTTP reply to one request to a stdio server.
 import { PassThrough } from "node:stream";
 import { deferred } from "../../../base/async.ts";
-import type { Reply } from "../reply.ts";
+import { rpcErrorText } from "../../../serve/rpc-error.ts";
+import type { RelayedResponse } from "../response.ts";
 
-function jsonReply(status: number, text: string, headers: Record<string, string> = {}): Reply {
+function jsonReply(status: number, text: string, headers: Record<string, string> = {}): RelayedResponse {
   return { status, headers: { "content-type": "application/json", ...headers }, body: [text] };
 }
 
-export function errorReply(status: number, id: unknown, code: number, message: string): Reply {
-  return jsonReply(status, JSON.stringify({ jsonrpc: "2.0", id: id ?? null, error: { code, message } }));
+export function errorReply(status: number, id: unknown, code: number, message: string): RelayedResponse {
+  return jsonReply(status, rpcErrorText(code, message, id));
 }
 
-export const ACCEPTED: Reply = { status: 202, headers: {} };
+export const ACCEPTED: RelayedResponse = { status: 202, headers: {} };
 
 /** Plain JSON where the response is the first message, and an event stream where others come before it. */
 export class Outbox {
-  readonly #reply = deferred<Reply>();
+  readonly #reply = deferred<RelayedResponse>();
   #stream: PassThrough | undefined;
 
-  get reply(): Promise<Reply> {
+  get reply(): Promise<RelayedResponse> {
     return this.#reply.promise;
   }
 

@@ -2,22 +2,22 @@
 import { onAbort } from "../../../base/async.ts";
 import { BridgeError } from "../../../base/errors.ts";
 import { valueAt, type JsonObject } from "../../../base/json.ts";
-import type { Reply } from "../reply.ts";
-import type { Child } from "./child.ts";
+import type { RelayedResponse } from "../response.ts";
+import type { StdioChild } from "../../../host/stdio-child.ts";
 import { ACCEPTED, Outbox } from "./outbox.ts";
 
-export type Start = (onMessage: (message: JsonObject, text: string) => void) => Child;
+export type StartChild = (onMessage: (message: JsonObject, text: string) => void) => StdioChild;
 
 const MAX_BACKLOG = 1000;
 
 export class StdioSession {
-  readonly child: Child;
+  readonly child: StdioChild;
   readonly #waiting = new Map<unknown, { outbox: Outbox; progressToken: unknown }>();
   /** What the server said while no stream was open. */
   readonly #backlog: string[] = [];
   #listener: Outbox | undefined;
 
-  constructor(start: Start) {
+  constructor(start: StartChild) {
     this.child = start((message, text) => this.#receive(message, text));
     void this.child.ended.then((how) => {
       for (const { outbox } of this.#waiting.values()) outbox.fail(new BridgeError("network", how));
@@ -25,7 +25,7 @@ export class StdioSession {
     });
   }
 
-  async post(message: JsonObject, text: string, signal: AbortSignal): Promise<Reply> {
+  async post(message: JsonObject, text: string, signal: AbortSignal): Promise<RelayedResponse> {
     this.child.send(text);
     if (!("method" in message && "id" in message)) return ACCEPTED;
     const outbox = new Outbox();
@@ -37,7 +37,7 @@ export class StdioSession {
     return outbox.reply;
   }
 
-  listen(signal: AbortSignal): Promise<Reply> {
+  listen(signal: AbortSignal): Promise<RelayedResponse> {
     this.#listener?.open().end();
     const outbox = (this.#listener = new Outbox());
     outbox.open();

@@ -6,12 +6,12 @@ import { onAbort, sleep } from "../../../base/async.ts";
 import { BridgeError } from "../../../base/errors.ts";
 import { valueAt, type JsonObject } from "../../../base/json.ts";
 import { RPC_CODES } from "../../../mcp/jsonrpc.ts";
-import type { Reply } from "../reply.ts";
-import type { Child } from "./child.ts";
+import type { RelayedResponse } from "../response.ts";
+import type { StdioChild } from "../../../host/stdio-child.ts";
 import { Outbox } from "./outbox.ts";
-import type { Start } from "./session.ts";
+import type { StartChild } from "./session.ts";
 
-interface Call {
+interface OpenRequest {
   outbox: Outbox;
   request: JsonObject;
 }
@@ -28,20 +28,20 @@ const OWNER_PATHS = [
 const PROBE_GRACE_MS = 500;
 
 export class StatelessServer {
-  readonly child: Child;
+  readonly child: StdioChild;
   /** Whether it has been seen to speak 2026-07-28. */
   confirmed = false;
-  readonly #calls = new Map<string, Call>();
+  readonly #calls = new Map<string, OpenRequest>();
   #onAwake: (() => void) | undefined;
 
-  constructor(start: Start) {
+  constructor(start: StartChild) {
     this.child = start((message, text) => this.#receive(message, text));
     void this.child.ended.then((how) => {
       for (const { outbox } of this.#calls.values()) outbox.fail(new BridgeError("network", how));
     });
   }
 
-  post(request: JsonObject, text: string, signal: AbortSignal): Promise<Reply> {
+  post(request: JsonObject, text: string, signal: AbortSignal): Promise<RelayedResponse> {
     const id = randomUUID();
     const outbox = new Outbox();
     this.#calls.set(id, { outbox, request });
@@ -64,7 +64,7 @@ export class StatelessServer {
    * Sends the first request, and gives its reply unless the server turns out to be an older one. Such a server may
    * ignore what it does not know, which looks like a slow start. But it answers a ping, and that tells the two apart.
    */
-  async probe(request: JsonObject, text: string, signal: AbortSignal): Promise<Reply | undefined> {
+  async probe(request: JsonObject, text: string, signal: AbortSignal): Promise<RelayedResponse | undefined> {
     const reply = this.post(request, text, signal).catch((error: unknown) => {
       if (signal.aborted) throw error;
       return undefined;

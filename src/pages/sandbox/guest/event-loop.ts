@@ -17,7 +17,7 @@ let timersTurn = false;
 
 export const queueTask = (task: () => void): void => void tasks.push(task);
 
-export const nextTask = (): Promise<void> => new Promise((resolve) => queueTask(resolve));
+export const nextPageTask = (): Promise<void> => new Promise((resolve) => queueTask(resolve));
 
 /** Steps that end the running task. */
 export const afterMicrotasks: (() => void)[] = [];

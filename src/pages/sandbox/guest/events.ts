@@ -5,19 +5,21 @@ import attributeHandlers from "happy-dom/lib/nodes/element/ElementEventAttribute
 import { define } from "./define.ts";
 import { guarded } from "./errors.ts";
 
-type Handler = (this: unknown, event: Event) => unknown;
+type OnEventHandler = (this: unknown, event: Event) => unknown;
 
-const compiled = new Map<string, (this: Element) => Handler>();
+const compiled = new Map<string, (this: Element) => OnEventHandler>();
 
 /** An attribute's code sees the element, its form and the document as scopes. */
-function handlerOf(element: Element, name: string): Handler | null {
-  const assigned = (Reflect.get(element, symbols.propertyEventListeners) as Map<string, Handler | null>).get(name);
+function handlerOf(element: Element, name: string): OnEventHandler | null {
+  const assigned = (Reflect.get(element, symbols.propertyEventListeners) as Map<string, OnEventHandler | null>).get(
+    name,
+  );
   const code = assigned === undefined ? element.getAttribute(name) : null;
   if (!code) return assigned ?? null;
   if (!compiled.has(code)) {
     const body = `with (document) with (this.form ?? {}) with (this) return function (event) {${code}\n}`;
     // oxlint-disable-next-line typescript/no-implied-eval -- this is the page's own code, inside the guest
-    guarded(() => compiled.set(code, new Function(body) as () => Handler));
+    guarded(() => compiled.set(code, new Function(body) as () => OnEventHandler));
   }
   return compiled.get(code)?.call(element) ?? null;
 }
@@ -26,9 +28,9 @@ export function installEvents(): void {
   define(attributeHandlers, { getEventListener: handlerOf });
 
   // oxlint-disable-next-line typescript/unbound-method
-  const dispatch = HappyEventTarget.prototype.dispatchEvent as unknown as Handler;
+  const dispatch = HappyEventTarget.prototype.dispatchEvent as unknown as OnEventHandler;
   let current: Event | undefined;
-  const dispatchEvent: Handler = function (event) {
+  const dispatchEvent: OnEventHandler = function (event) {
     const outer = current;
     current = event;
     try {

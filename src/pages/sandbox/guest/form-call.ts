@@ -1,21 +1,21 @@
 // Calling a declarative tool: filling its form and submitting it.
 import type { JsonObject } from "../../../base/json.ts";
 import { define } from "./define.ts";
-import { choicesOf, parametersOf, takesMany, type Parameter } from "./form-schema.ts";
+import { choicesOf, parametersOf, takesMany, type FormParameter } from "./form-schema.ts";
 import { controlsOf, createSubmitEvent, isCheckable, submit, type Submitter } from "./forms.ts";
 import { stringify } from "./host.ts";
 import { isLeaving } from "./navigation.ts";
 import { isDisabled, type Control } from "./validity.ts";
 
 /** A failure that the browser words, where a plain error is one that the page threw. */
-export class Refusal extends Error {}
+export class BrowserRefusal extends Error {}
 
 /** Goes around the instance, where React watches for values that a script sets. */
 function assign(control: Control, key: "value" | "checked", value: unknown): void {
   Reflect.set(Object.getPrototypeOf(control) as object, key, value, control);
 }
 
-function accepts(parameter: Parameter, value: unknown): boolean {
+function accepts(parameter: FormParameter, value: unknown): boolean {
   const [{ type, localName }] = parameter;
   const choices = choicesOf(parameter)?.map((choice) => choice.value);
   if (takesMany(parameter)) return Array.isArray(value) && value.every((item) => choices?.includes(String(item)));
@@ -27,7 +27,7 @@ function accepts(parameter: Parameter, value: unknown): boolean {
   return Object.assign(document.createElement("input"), { type }, { value: text }).value !== "";
 }
 
-function fill(parameter: Parameter, value: unknown): void {
+function fill(parameter: FormParameter, value: unknown): void {
   const wanted = [value].flat().map(String);
   for (const control of parameter) {
     const state = (): string =>
@@ -56,21 +56,21 @@ function assertValid(form: HTMLFormElement, submitter?: Submitter): void {
   if (form.hasAttribute("novalidate") || submitter?.formNoValidate) return;
   const invalid = controlsOf(form).filter((control) => control.localName !== "button" && !control.checkValidity());
   const reasons = invalid.map(({ name, validationMessage }) => `${name}: ${validationMessage}. `);
-  if (reasons.length > 0) throw new Refusal(`Form validation failed: ${reasons.join("")}`);
+  if (reasons.length > 0) throw new BrowserRefusal(`Form validation failed: ${reasons.join("")}`);
 }
 
 /** Never settles where the form navigates: the host answers with the page that it leads to. */
 export async function callForm(form: HTMLFormElement, input: JsonObject): Promise<unknown> {
-  if (!form.hasAttribute("toolautosubmit")) throw new Refusal("This form waits for a person to submit it.");
+  if (!form.hasAttribute("toolautosubmit")) throw new BrowserRefusal("This form waits for a person to submit it.");
   const parameters = parametersOf(form);
   const entries = Object.keys(input)
     .sort()
     .map((name) => {
       const parameter = parameters.get(name);
       if (!parameter)
-        throw new Refusal(`Input contains a parameter "${name}" but there is no such parameter for the tool`);
+        throw new BrowserRefusal(`Input contains a parameter "${name}" but there is no such parameter for the tool`);
       if (!accepts(parameter, input[name]))
-        throw new Refusal(`Invalid value ${stringify(input[name])} for parameter ${name}`);
+        throw new BrowserRefusal(`Invalid value ${stringify(input[name])} for parameter ${name}`);
       return [parameter, input[name]] as const;
     });
   for (const [parameter, value] of entries) fill(parameter, value);
@@ -86,10 +86,10 @@ export async function callForm(form: HTMLFormElement, input: JsonObject): Promis
   // A browser runs microtasks after each listener, so an async listener may still respond.
   for (let turn = 0; turn < 20 && !response; turn++) await Promise.resolve();
 
-  if (response) return response.catch(() => Promise.reject(new Refusal("respondWith promise was rejected")));
+  if (response) return response.catch(() => Promise.reject(new BrowserRefusal("respondWith promise was rejected")));
   if (isLeaving()) return new Promise(() => {});
   if (!event.defaultPrevented) return [];
-  throw new Refusal(
+  throw new BrowserRefusal(
     "The site has a programming error: it called preventDefault() on the 'submit' event, without also calling respondWith() with the tool result",
   );
 }

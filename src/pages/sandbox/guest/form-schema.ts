@@ -6,7 +6,7 @@ import {
   isDisabled,
   isMultiple,
   isNumeric,
-  isReadOnly,
+  isReadOnlyControl,
   numberIn,
   patternOf,
   stepOf,
@@ -14,23 +14,23 @@ import {
 } from "./validity.ts";
 
 /** The controls that share a name. */
-export type Parameter = [Control, ...Control[]];
+export type FormParameter = [Control, ...Control[]];
 
 const DAY = "[0-9]{4}-(0[1-9]|1[0-2])";
 const MINUTE = "([01][0-9]|2[0-3]):[0-5][0-9]";
 const DATE_HINT = "Dates MUST be provided in 'YYYY-MM-DD' format.";
 
-function isOffered([first, ...others]: Parameter): boolean {
+function isOffered([first, ...others]: FormParameter): boolean {
   if (others.length > 0) return isCheckable(first) && others.every(({ type }) => type === first.type);
   if (first.type === "hidden") return Boolean(first.getAttribute("toolparamdescription"));
   return !isButton(first) && first.type !== "file";
 }
 
-export function parametersOf(form: HTMLFormElement): Map<string, Parameter> {
-  const byName = new Map<string, Parameter>();
+export function parametersOf(form: HTMLFormElement): Map<string, FormParameter> {
+  const byName = new Map<string, FormParameter>();
   for (const control of controlsOf(form)) {
     const name = control.name.trim();
-    if (!name || isDisabled(control) || isReadOnly(control)) continue;
+    if (!name || isDisabled(control) || isReadOnlyControl(control)) continue;
     if (!byName.get(name)?.push(control)) byName.set(name, [control]);
   }
   return new Map([...byName].filter(([, parameter]) => isOffered(parameter)));
@@ -59,7 +59,7 @@ function labelOf(control: Control): string {
   return labels.map((label) => textOutsideControls(label).trim()).join("; ");
 }
 
-function descriptionOf(parameter: Parameter): string {
+function descriptionOf(parameter: FormParameter): string {
   const [first] = parameter;
   if (parameter.length > 1) {
     let fieldset = first.closest("fieldset");
@@ -74,7 +74,7 @@ function descriptionOf(parameter: Parameter): string {
   return text ? `${text} (${DATE_HINT})` : DATE_HINT;
 }
 
-export function choicesOf(parameter: Parameter): { value: string; title: string | undefined }[] | undefined {
+export function choicesOf(parameter: FormParameter): { value: string; title: string | undefined }[] | undefined {
   const [first] = parameter;
   if (first instanceof HTMLSelectElement)
     return Array.from(first.options, ({ value, textContent }) => ({ value, title: textContent }));
@@ -82,7 +82,7 @@ export function choicesOf(parameter: Parameter): { value: string; title: string 
   return parameter.map((control) => ({ value: control.value, title: labelOf(control) || undefined }));
 }
 
-export const takesMany = ([first, second]: Parameter): boolean =>
+export const takesMany = ([first, second]: FormParameter): boolean =>
   first.type === "checkbox" ? second !== undefined : first instanceof HTMLSelectElement && first.multiple;
 
 function formatOf(control: Control): string | undefined {
@@ -98,7 +98,7 @@ function formatOf(control: Control): string | undefined {
   }[control.type];
 }
 
-function valueSchema(parameter: Parameter): JsonObject {
+function valueSchema(parameter: FormParameter): JsonObject {
   const [control] = parameter;
   const choices = choicesOf(parameter);
   if (choices) {

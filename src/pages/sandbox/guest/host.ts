@@ -1,6 +1,6 @@
 // The guest's only way out. The build defines these two globals, and they are gone before any page script runs.
 import type { HostFunctions, Runnable } from "../document.ts";
-import type { FromGuest, Reply } from "../messages.ts";
+import type { FromGuest, HostReply } from "../messages.ts";
 
 type Doors = { host?: (json: string) => string; run?: (json: string) => unknown };
 
@@ -15,7 +15,7 @@ export function callHost<N extends keyof HostFunctions>(
   name: N,
   ...args: Parameters<HostFunctions[N]>
 ): ReturnType<HostFunctions[N]> {
-  const reply = parse(host(stringify([name, ...args]))) as Reply & { name?: string };
+  const reply = parse(host(stringify([name, ...args]))) as HostReply & { name?: string };
   if ("error" in reply) throw new (reply.name === "RangeError" ? RangeError : TypeError)(reply.error);
   return reply.value as ReturnType<HostFunctions[N]>;
 }
@@ -27,7 +27,7 @@ export const runScript = (script: Runnable): unknown => run(stringify(script));
 /** Tells the host that the page wants something that only a browser has. */
 export const need = (what: string): void => tell({ type: "finding", list: "needs", text: what });
 
-export const awaited = new Map<number, (reply: Reply) => void>();
+export const awaited = new Map<number, (reply: HostReply) => void>();
 let lastId = 0;
 
 /** For the host functions that take an id and reply later. */

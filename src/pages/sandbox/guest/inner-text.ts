@@ -8,9 +8,9 @@ const BLOCK =
   /^(?:address|article|aside|blockquote|caption|d[dlt]|details|dialog|div|fieldset|fig(?:caption|ure)|footer|form|h[1-6r]|header|legend|li|main|nav|[ou]l|option|pre|section|summary|table|tr)$/;
 
 /** Text that is kept as it is, text whose spaces collapse, or the least number of line breaks. */
-type Piece = { kept: string } | string | number;
+type TextPiece = { kept: string } | string | number;
 
-function collect(parent: Element, pieces: Piece[], keepsSpaces: boolean): void {
+function collect(parent: Element, pieces: TextPiece[], keepsSpaces: boolean): void {
   for (const node of parent.childNodes) {
     if (node instanceof Text) pieces.push(keepsSpaces ? { kept: node.data } : node.data);
     if (!(node instanceof HTMLElement)) continue;
@@ -26,7 +26,7 @@ function collect(parent: Element, pieces: Piece[], keepsSpaces: boolean): void {
   }
 }
 
-function render(pieces: Piece[]): string {
+function render(pieces: TextPiece[]): string {
   let [text, breaks, hasSpace, atLineStart] = ["", 0, false, true];
   const write = (word: string): void => {
     const isBreak = /^[\n\t]$/.test(word);
@@ -52,7 +52,7 @@ export function installInnerText(): void {
     if (!element.isConnected || element.hidden || UNRENDERED.test(element.localName)) return element.textContent;
     // A style sheet could hide some of its children.
     if (element.firstElementChild && document.querySelector('style, link[rel="stylesheet"]')) readLayout();
-    const pieces: Piece[] = [];
+    const pieces: TextPiece[] = [];
     collect(element, pieces, element.closest("pre") !== null);
     return render(pieces);
   });

@@ -2,10 +2,10 @@
 import * as symbols from "happy-dom/lib/PropertySymbol.js";
 import HTMLParser from "happy-dom/lib/html-parser/HTMLParser.js";
 import type HappyNode from "happy-dom/lib/nodes/node/Node.js";
-import type { Step } from "../messages.ts";
+import type { TreeStep } from "../messages.ts";
 import { define } from "./define.ts";
 import { guarded } from "./errors.ts";
-import { nextTask } from "./event-loop.ts";
+import { nextPageTask } from "./event-loop.ts";
 import { parse, stringify, tell } from "./host.ts";
 import { followRefresh } from "./navigation.ts";
 import { claimed, delayingLoad, kindOf, preload, prepare, runWhenReady, type Prepared } from "./scripts.ts";
@@ -15,15 +15,15 @@ const HTML = "http://www.w3.org/1999/xhtml";
 /** A long document is built in several tasks, so that the watchdog does not take it for a hang. */
 const STEPS_PER_TASK = 2_000;
 
-type Start = Extract<Step, { tag: string }>;
+type StartTag = Extract<TreeStep, { tag: string }>;
 
-const isStart = (step: Step): step is Start => typeof step === "object" && step !== null && "tag" in step;
+const isStart = (step: TreeStep): step is StartTag => typeof step === "object" && step !== null && "tag" in step;
 
-const attribute = (step: Start, wanted: string): string | undefined =>
+const attribute = (step: StartTag, wanted: string): string | undefined =>
   step.attributes.find(([name]) => name === wanted)?.[1];
 
 /** Like a browser's preload scanner. Where there is an import map, modules wait for it. */
-function preloadScripts(steps: Step[]): void {
+function preloadScripts(steps: TreeStep[]): void {
   let base = location.href;
   const hasImportMap = steps.some(
     (step) => isStart(step) && step.tag === "script" && attribute(step, "type") === "importmap",
@@ -39,7 +39,7 @@ function preloadScripts(steps: Step[]): void {
   }
 }
 
-function createElement({ tag, namespace = HTML, attributes }: Start): Element {
+function createElement({ tag, namespace = HTML, attributes }: StartTag): Element {
   const element = document.createElementNS(namespace, tag);
   for (const [name, value, space] of attributes) {
     try {
@@ -70,7 +70,7 @@ function linkedData(): string {
 }
 
 /** Returns the deferred scripts. */
-async function build(steps: Step[]): Promise<Prepared[]> {
+async function build(steps: TreeStep[]): Promise<Prepared[]> {
   const deferred: Prepared[] = [];
   const open: Node[] = [document];
   const append = (node: Node): void => {
@@ -100,7 +100,7 @@ async function build(steps: Step[]): Promise<Prepared[]> {
   };
 
   for (const [index, step] of steps.entries()) {
-    if (index % STEPS_PER_TASK === STEPS_PER_TASK - 1) await nextTask();
+    if (index % STEPS_PER_TASK === STEPS_PER_TASK - 1) await nextPageTask();
     if (typeof step === "string") append(document.createTextNode(step));
     else if (step === null) {
       const element = open.pop() as Element;
@@ -117,7 +117,7 @@ async function build(steps: Step[]): Promise<Prepared[]> {
   return deferred;
 }
 
-export async function loadDocument(steps: Step[]): Promise<void> {
+export async function loadDocument(steps: TreeStep[]): Promise<void> {
   while (document.firstChild) document.removeChild(document.firstChild);
   Reflect.set(document, symbols.readyState, "loading");
   preloadScripts(steps);
@@ -125,7 +125,7 @@ export async function loadDocument(steps: Step[]): Promise<void> {
   setReadyState("interactive");
   for (const script of deferred) await runWhenReady(script);
   document.dispatchEvent(new Event("DOMContentLoaded", { bubbles: true }));
-  await nextTask();
+  await nextPageTask();
   tell({ type: "parsed", linkedData: linkedData() });
 
   while (delayingLoad.size > 0) await Promise.all(delayingLoad);

@@ -1,6 +1,6 @@
 // The guest's entry point. What runs at the top level runs once, in the build, and is kept in the snapshot.
 import type { JsonObject } from "../../../base/json.ts";
-import type { Activity, Outcome } from "../../engine.ts";
+import type { PageActivity, PageAnswer } from "../../engine.ts";
 import { watchTimers } from "../../watch-timers.ts";
 import type { ToGuest } from "../messages.ts";
 import { installBrowserOnly, watchLayoutAnew } from "./browser-only.ts";
@@ -9,7 +9,7 @@ import { installElements } from "./elements.ts";
 import { describeError, guarded, reportError, reportRejections, trackRejection } from "./errors.ts";
 import { afterMicrotasks, hasTasks, nextDelay, runTask } from "./event-loop.ts";
 import { installEvents } from "./events.ts";
-import { Refusal } from "./form-call.ts";
+import { BrowserRefusal } from "./form-call.ts";
 import { installFormTools, syncForms } from "./form-tools.ts";
 import { installForms } from "./forms.ts";
 import { awaited, parse, tell } from "./host.ts";
@@ -44,7 +44,7 @@ const nextTimers = watchTimers();
 let loading = true;
 let running: AbortController | undefined;
 
-async function call(name: string, input: JsonObject): Promise<Outcome> {
+async function call(name: string, input: JsonObject): Promise<PageAnswer> {
   syncForms();
   watchLayoutAnew();
   stay();
@@ -53,11 +53,11 @@ async function call(name: string, input: JsonObject): Promise<Outcome> {
   try {
     return { output: await runTool(tool, input, (running = new AbortController()).signal) };
   } catch (error) {
-    return { error: error instanceof Refusal ? error.message : describeError(error) };
+    return { error: error instanceof BrowserRefusal ? error.message : describeError(error) };
   }
 }
 
-const activity = (): Activity => ({ loading, busy: awaited.size > 0 || hasTasks(), ...nextTimers() });
+const activity = (): PageActivity => ({ loading, busy: awaited.size > 0 || hasTasks(), ...nextTimers() });
 
 function handle(message: ToGuest): unknown {
   switch (message.type) {

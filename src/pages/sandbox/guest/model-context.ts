@@ -3,18 +3,18 @@ import { abortable } from "../../../base/async.ts";
 import type { JsonObject } from "../../../base/json.ts";
 import { foreseeNeeds } from "./browser-only.ts";
 import { define } from "./define.ts";
-import { nextTask } from "./event-loop.ts";
+import { nextPageTask } from "./event-loop.ts";
 import { syncForms } from "./form-tools.ts";
 import { parse, stringify } from "./host.ts";
-import { addTool, isValidName, removeTool, runTool, tools, type Tool } from "./tools.ts";
+import { addTool, isValidName, removeTool, runTool, tools, type GuestTool } from "./tools.ts";
 
-interface Registration {
+interface ToolInit {
   name?: string;
   title?: string;
   description?: string;
   inputSchema?: unknown;
   annotations?: JsonObject;
-  execute?: Tool["execute"];
+  execute?: GuestTool["execute"];
 }
 
 const HINTS = {
@@ -29,7 +29,7 @@ function copyOf(value: unknown, what: string): JsonObject {
   return parse(stringify(value)) as JsonObject;
 }
 
-function toTool({ name, title = "", description, inputSchema, annotations, execute }: Registration): Tool {
+function toTool({ name, title = "", description, inputSchema, annotations, execute }: ToolInit): GuestTool {
   if (name === undefined || description === undefined || typeof execute !== "function") {
     throw new TypeError("A tool needs a name, a description and an execute function.");
   }
@@ -56,13 +56,13 @@ export function installModelContext(): void {
     ontoolactivated = null;
     ontoolcancel = null;
 
-    async registerTool(registration: Registration, options?: { signal?: AbortSignal }): Promise<void> {
+    async registerTool(registration: ToolInit, options?: { signal?: AbortSignal }): Promise<void> {
       const tool = toTool(registration);
       options?.signal?.throwIfAborted();
       foreseeNeeds(tool.execute);
       addTool(tool);
       options?.signal?.addEventListener("abort", () => removeTool(tool.definition.name));
-      await abortable(nextTask(), options?.signal);
+      await abortable(nextPageTask(), options?.signal);
     }
 
     async getTools(): Promise<object[]> {

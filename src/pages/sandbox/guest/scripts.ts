@@ -4,7 +4,7 @@ import * as symbols from "happy-dom/lib/PropertySymbol.js";
 import type { Runnable } from "../document.ts";
 import { define, follow } from "./define.ts";
 import { guarded, reportError } from "./errors.ts";
-import { afterMicrotasks, nextTask, queueTask } from "./event-loop.ts";
+import { afterMicrotasks, nextPageTask, queueTask } from "./event-loop.ts";
 import { askHost, callHost, runScript, tell } from "./host.ts";
 
 const CLASSIC_TYPE = /^(?:(?:text|application)\/(?:x-)?(?:java|ecma)script)?$/;
@@ -79,9 +79,9 @@ export function prepare(element: Element): Prepared | undefined {
 export function runWhenReady({ fetched, execute }: Prepared, after?: Promise<unknown>): Promise<void> {
   const running = (async () => {
     await Promise.all([fetched, after]);
-    await nextTask();
+    await nextPageTask();
     execute(true);
-    await nextTask();
+    await nextPageTask();
   })().finally(() => delayingLoad.delete(running));
   delayingLoad.add(running);
   return running;

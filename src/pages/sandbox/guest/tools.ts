@@ -3,7 +3,7 @@ import type { JsonObject } from "../../../base/json.ts";
 import { queueTask } from "./event-loop.ts";
 import { stringify, tell } from "./host.ts";
 
-export interface Tool {
+export interface GuestTool {
   /** As the DevTools protocol describes a tool. */
   definition: {
     name: string;
@@ -18,7 +18,7 @@ export interface Tool {
   execute: (input: JsonObject, client: { signal: AbortSignal }) => unknown;
 }
 
-export const tools = new Map<string, Tool>();
+export const tools = new Map<string, GuestTool>();
 
 export const isValidName = (name: string): boolean => /^[\w.-]{1,128}$/.test(name);
 
@@ -28,7 +28,7 @@ function announce(type: string, toolName?: string): void {
   );
 }
 
-export function addTool(tool: Tool): void {
+export function addTool(tool: GuestTool): void {
   tools.set(tool.definition.name, tool);
   tell({ type: "tool-added", tool: tool.definition });
   queueTask(() => announce("toolchange"));
@@ -41,7 +41,11 @@ export function removeTool(name: string): void {
 }
 
 /** Gives the result as text, as `executeTool` does. */
-export async function runTool({ definition, execute }: Tool, input: JsonObject, signal: AbortSignal): Promise<string> {
+export async function runTool(
+  { definition, execute }: GuestTool,
+  input: JsonObject,
+  signal: AbortSignal,
+): Promise<string> {
   signal.addEventListener("abort", () => announce("toolcancel", definition.name));
   let running: unknown;
   try {

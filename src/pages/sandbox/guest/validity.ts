@@ -12,7 +12,7 @@ export const isNumeric = ({ type }: Control): boolean => type === "number" || ty
 export const isDisabled = (control: Element): boolean =>
   control.hasAttribute("disabled") || control.parentElement?.closest("fieldset[disabled]") instanceof Element;
 
-export const isReadOnly = (control: Control): boolean =>
+export const isReadOnlyControl = (control: Control): boolean =>
   control.hasAttribute("readonly") && !/^(?:checkbox|radio|range|color|hidden|select.*)$/.test(control.type);
 
 export function numberIn(control: Element, attribute: string): number | undefined {

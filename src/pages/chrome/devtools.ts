@@ -3,7 +3,7 @@ import { deferred, type Deferred } from "../../base/async.ts";
 import { BridgeError } from "../../base/errors.ts";
 import type { JsonObject } from "../../base/json.ts";
 
-interface Message {
+interface DevToolsMessage {
   id?: number;
   result?: JsonObject;
   error?: { message: string };
@@ -12,10 +12,10 @@ interface Message {
   sessionId?: string;
 }
 
-export type Listener = (method: string, params: never, sessionId?: string) => void;
+export type DevToolsListener = (method: string, params: never, sessionId?: string) => void;
 
-export class Connection {
-  readonly listeners = new Set<Listener>();
+export class DevToolsClient {
+  readonly listeners = new Set<DevToolsListener>();
   readonly #life = new AbortController();
   readonly ended = this.#life.signal;
   readonly #pending = new Map<number, Deferred<JsonObject>>();
@@ -37,7 +37,7 @@ export class Connection {
   }
 
   hear(json: string): void {
-    const { id, result = {}, error, method = "", params, sessionId } = JSON.parse(json) as Message;
+    const { id, result = {}, error, method = "", params, sessionId } = JSON.parse(json) as DevToolsMessage;
     if (id === undefined) return this.listeners.forEach((listener) => listener(method, params as never, sessionId));
     if (error) this.#pending.get(id)?.reject(new BridgeError("rpc", `Chrome refused: ${error.message}`));
     else this.#pending.get(id)?.resolve(result);

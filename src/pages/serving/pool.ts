@@ -6,7 +6,7 @@ import { LivePage } from "../live-page.ts";
 import type { OpenOptions } from "../open.ts";
 import type { Recorder } from "../registry/recorder.ts";
 import type { PageTool } from "../tool-set.ts";
-import type { Log } from "./log.ts";
+import type { Log } from "../../host/log.ts";
 
 export interface PoolOptions {
   open: OpenOptions;

@@ -1,5 +1,5 @@
 import { appendFileSync, openSync } from "node:fs";
-import type { JsonObject } from "../../base/json.ts";
+import type { JsonObject } from "../base/json.ts";
 
 /** Callers pass no argument values, results or page text. */
 export type Log = (event: string, fields?: JsonObject) => void;

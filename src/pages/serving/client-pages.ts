@@ -3,12 +3,12 @@ import { BridgeError, messageOf, toBridgeError } from "../../base/errors.ts";
 import { isRecord, type JsonObject } from "../../base/json.ts";
 import { qualifiedName, uniqueAlias } from "../../base/names.ts";
 import { bareAddress, siteName } from "../address.ts";
-import type { Outcome } from "../engine.ts";
+import type { PageAnswer } from "../engine.ts";
 import type { LivePage } from "../live-page.ts";
 import type { PageTool } from "../tool-set.ts";
 import type { Pool } from "./pool.ts";
 
-/** How many of the pages that an agent opens stay on its desk. */
+/** How many of the pages that an agent opens are kept. */
 const MAX_OPENED = 8;
 
 export interface Offer {
@@ -18,7 +18,7 @@ export interface Offer {
   page: LivePage;
 }
 
-export class Desk {
+export class ClientPages {
   readonly pool: Pool;
   /** Whether the agent chooses the pages. Otherwise the person did. */
   readonly browses: boolean;
@@ -61,7 +61,7 @@ export class Desk {
     return this.#pages.flatMap((page) => [...this.offersOf(page).values()]);
   }
 
-  /** Finds at once a tool that is known, so that calls keep their order. */
+  /** Looks a tool up without waiting for any page, so that calls reach it in the order in which they came. */
   known(name: string): Offer | undefined {
     return this.#pages.map((page) => this.offersOf(page).get(name)).find(Boolean);
   }
@@ -77,8 +77,8 @@ export class Desk {
       throw error;
     }
     this.#pages = [...this.#pages.filter((other) => other !== page), page];
-    for (const old of this.#pages.splice(0, this.#pages.length - MAX_OPENED)) this.#discard(old);
-    if (!known) this.#announce();
+    while (this.#pages.length > MAX_OPENED) this.#discard(this.#pages.shift()!);
+    if (!known) this.announce();
     return page;
   }
 
@@ -88,15 +88,18 @@ export class Desk {
     input: JsonObject,
     signal: AbortSignal,
     accept?: (tool: PageTool) => void,
-  ): Promise<Outcome> {
+  ): Promise<PageAnswer> {
     const startedAt = performance.now();
     let tool: PageTool | undefined;
     let status = "ok";
     try {
-      const outcome = await page.call(name, input, signal, (live) => ((tool = live), accept?.(live)));
-      if ("error" in outcome) status = "tool-error";
+      const answer = await page.call(name, input, signal, (live) => {
+        tool = live;
+        accept?.(live);
+      });
+      if ("error" in answer) status = "tool-error";
       else if (tool) this.pool.countUse(tool);
-      return outcome;
+      return answer;
     } catch (error) {
       status = signal.aborted ? "cancelled" : toBridgeError(error).code;
       throw error;
@@ -115,12 +118,17 @@ export class Desk {
     }
   }
 
+  /** Tells the client that its list of tools has changed. */
+  announce(): void {
+    for (const listener of this.listeners) listener();
+  }
+
   async close(): Promise<void> {
     await Promise.all(this.#pages.map((page) => page.close()));
   }
 
   #create(address: URL): LivePage {
-    const page = this.pool.create(address, () => this.#announce());
+    const page = this.pool.create(address, () => this.announce());
     this.#sites.set(page, new Map());
     this.#siteOf(page, address);
     return page;
@@ -137,15 +145,9 @@ export class Desk {
     const host = url.host.replace(/^www\./, "");
     if (!sites.has(host)) {
       const taken = new Set([...this.#sites.values()].flatMap((names) => [...names.values()]));
-      sites.set(
-        host,
-        uniqueAlias(siteName(url), (alias) => taken.has(alias)),
-      );
+      const name = uniqueAlias(siteName(url), (alias) => taken.has(alias));
+      sites.set(host, name);
     }
     return sites.get(host)!;
-  }
-
-  #announce(): void {
-    for (const listener of this.listeners) listener();
   }
 }

@@ -4,20 +4,20 @@ import { existsSync } from "node:fs";
 import type { Readable } from "node:stream";
 import { stripVTControlCharacters } from "node:util";
 import spawn from "cross-spawn";
-import { STRAY_OUTPUT } from "../../../relay/protocol.ts";
-import type { CommandEntry } from "../../../server-lists/read.ts";
-import { deferred } from "../../../base/async.ts";
-import { isRecord, type JsonObject } from "../../../base/json.ts";
-import { LIMITS } from "../../../base/limits.ts";
-import { looksSecret, MASK } from "../../../secrets/names.ts";
-import { clip } from "../../../base/text.ts";
+import { STRAY_OUTPUT } from "../relay/protocol.ts";
+import type { CommandEntry } from "../server-lists/read.ts";
+import { deferred } from "../base/async.ts";
+import { isRecord, type JsonObject } from "../base/json.ts";
+import { LIMITS } from "../base/limits.ts";
+import { looksSecret, MASK } from "../secrets/names.ts";
+import { clip } from "../base/text.ts";
 
 const GRACE_MS = 1000;
 const MAX_LOG_LINE = 4000;
 const LINES_IN_EPITAPH = 6;
 const WINDOWS = process.platform === "win32";
 
-const alive = new Set<Child>();
+const alive = new Set<StdioChild>();
 process.on("exit", () => alive.forEach((child) => child.kill("SIGKILL")));
 
 /** Calls `onLine` for each line. Once a line passes the limit, calls `onOverflow` and drops what it has of it. */
@@ -48,7 +48,7 @@ export function readMessage(text: string): JsonObject | undefined {
   }
 }
 
-export class Child {
+export class StdioChild {
   /** Resolves, once the process is gone, to how it ended and the last that it logged. */
   readonly ended: Promise<string>;
   readonly #process: ChildProcessWithoutNullStreams;

@@ -4,14 +4,15 @@ import { isRecord, tryParseJson, type JsonObject } from "../../base/json.ts";
 import type { CallToolResult, Tool } from "../../base/protocol.ts";
 import { isLocalHost } from "../../base/url.ts";
 import { readPageUrl } from "../../base/page-url.ts";
+import { dataResult } from "../../serve/results.ts";
 import { whyNoTools } from "../findings.ts";
 import type { LivePage } from "../live-page.ts";
 import type { PageTool } from "../tool-set.ts";
-import type { Desk } from "./desk.ts";
-import { dataResult, toMcpResult, toMcpTool } from "./results.ts";
+import type { ClientPages } from "./client-pages.ts";
+import { toMcpResult, toMcpTool } from "./to-mcp.ts";
 
 interface BrowseTool extends Tool {
-  run(desk: Desk, args: JsonObject, signal: AbortSignal): Promise<CallToolResult>;
+  run(pages: ClientPages, args: JsonObject, signal: AbortSignal): Promise<CallToolResult>;
 }
 
 const MAX_RESULTS = 50;
@@ -40,14 +41,14 @@ export function normalize({ toolName, toolId, intent, input, ...args }: JsonObje
 
 const inputOf = ({ input }: JsonObject): JsonObject => (isRecord(input) ? input : {});
 
-function currentPage({ current }: Desk): LivePage {
+function currentPage({ current }: ClientPages): LivePage {
   if (!current) throw new BridgeError("not-connected", "No page is open. Call open_page first.");
   return current;
 }
 
-async function describe(desk: Desk, live: LivePage): Promise<CallToolResult> {
+async function describePage(pages: ClientPages, live: LivePage): Promise<CallToolResult> {
   const { page, reason } = await live.ready();
-  const tools = Array.from(desk.offersOf(live).values(), ({ name, tool }) => ({
+  const tools = Array.from(pages.offersOf(live).values(), ({ name, tool }) => ({
     ...toMcpTool(tool.name, tool),
     mcpName: name,
   }));
@@ -61,20 +62,20 @@ async function describe(desk: Desk, live: LivePage): Promise<CallToolResult> {
 }
 
 /** An agent learns nothing of local files, nor, on a public server, of the person's own network. */
-function mayKnow(desk: Desk, address: string): boolean {
+function mayKnow(pages: ClientPages, address: string): boolean {
   const { protocol, hostname } = new URL(address);
-  return (
-    protocol !== "file:" && !(desk.pool.options.open.publicOnly && (isLocalHost(hostname) || !hostname.includes(".")))
-  );
+  if (protocol === "file:") return false;
+  const isOwnNetwork = isLocalHost(hostname) || !hostname.includes(".");
+  return !(pages.pool.options.open.publicOnly && isOwnNetwork);
 }
 
-async function executeEntry(desk: Desk, args: JsonObject, signal: AbortSignal): Promise<CallToolResult> {
+async function executeEntry(pages: ClientPages, args: JsonObject, signal: AbortSignal): Promise<CallToolResult> {
   const id = String(args.id).trim();
-  const entry = (await desk.pool.options.recorder.registry()).get(id);
-  if (!entry || !mayKnow(desk, entry.url))
+  const entry = (await pages.pool.options.recorder.registry()).get(id);
+  if (!entry || !mayKnow(pages, entry.url))
     throw new BridgeError("unknown-tool", "The registry has no such id. Call webmcp_search_registry.");
   const { fingerprintOf } = await import("../registry/entry.ts");
-  const page = await desk.open(new URL(entry.url));
+  const page = await pages.open(new URL(entry.url));
   if (page.hasState && !page.tools.some(({ name }) => name === entry.name)) await page.revisit();
   // The id holds the fingerprint of the definition that the agent read.
   const assertUnchanged = (live: PageTool): void => {
@@ -86,7 +87,7 @@ async function executeEntry(desk: Desk, args: JsonObject, signal: AbortSignal): 
       `The site has changed this tool, so it did not run. If it still fits, call again with the new id: ${now}`,
     );
   };
-  return toMcpResult(await desk.call(page, entry.name, inputOf(args), signal, assertUnchanged));
+  return toMcpResult(await pages.call(page, entry.name, inputOf(args), signal, assertUnchanged));
 }
 
 export const BROWSE_TOOLS: BrowseTool[] = [
@@ -96,10 +97,10 @@ export const BROWSE_TOOLS: BrowseTool[] = [
       "Open a web page and list the WebMCP tools that it offers. It becomes the current page, and stays open between calls.",
     inputSchema: schema({ url: text("The page's http or https address.") }, "url"),
     annotations: { readOnlyHint: false, destructiveHint: false, openWorldHint: true },
-    async run(desk, { url }) {
-      const page = await desk.open(readPageUrl(String(url)));
+    async run(pages, { url }) {
+      const page = await pages.open(readPageUrl(String(url)));
       if (page.hasState && page.url !== page.address.href) await page.revisit();
-      return describe(desk, page);
+      return describePage(pages, page);
     },
   },
   {
@@ -107,7 +108,7 @@ export const BROWSE_TOOLS: BrowseTool[] = [
     description: "List the tools of the current page, with their input schemas.",
     inputSchema: schema({}),
     annotations: { readOnlyHint: true },
-    run: (desk) => describe(desk, currentPage(desk)),
+    run: (pages) => describePage(pages, currentPage(pages)),
   },
   {
     name: "webmcp_refresh_tools",
@@ -115,16 +116,21 @@ export const BROWSE_TOOLS: BrowseTool[] = [
       "Wait for the current page to settle, then list its tools and announce the tool list anew. The page keeps its state.",
     inputSchema: schema({}),
     annotations: { readOnlyHint: true },
-    run: (desk) => describe(desk, currentPage(desk)).finally(() => desk.listeners.forEach((listener) => listener())),
+    run: (pages) => describePage(pages, currentPage(pages)).finally(() => pages.announce()),
   },
   {
     name: "webmcp_call_tool",
     description: "Call a tool of the current page by its name, or of any open page by its mcpName.",
     inputSchema: schema({ name: text("The tool's name."), input: INPUT }, "name"),
-    async run(desk, args, signal) {
-      const offer = desk.known(String(args.name));
+    async run(pages, args, signal) {
+      const offer = pages.known(String(args.name));
       return toMcpResult(
-        await desk.call(offer?.page ?? currentPage(desk), offer?.tool.name ?? String(args.name), inputOf(args), signal),
+        await pages.call(
+          offer?.page ?? currentPage(pages),
+          offer?.tool.name ?? String(args.name),
+          inputOf(args),
+          signal,
+        ),
       );
     },
   },
@@ -140,9 +146,11 @@ export const BROWSE_TOOLS: BrowseTool[] = [
       "query",
     ),
     annotations: { readOnlyHint: true, openWorldHint: false },
-    async run(desk, { query, limit = 10 }) {
-      const registry = await desk.pool.options.recorder.registry();
-      const entries = registry.search(String(query), Math.min(Number(limit), MAX_RESULTS), (url) => mayKnow(desk, url));
+    async run(pages, { query, limit = 10 }) {
+      const registry = await pages.pool.options.recorder.registry();
+      const entries = registry.search(String(query), Math.min(Number(limit), MAX_RESULTS), (url) =>
+        mayKnow(pages, url),
+      );
       return dataResult({
         matches: entries.map(({ id, site, url, lastSeen, useCount, ...tool }) => ({
           id,

@@ -4,37 +4,28 @@ import { isRecord, type JsonObject } from "../../base/json.ts";
 import { LIMITS } from "../../base/limits.ts";
 import type { CallToolResult, Tool } from "../../base/protocol.ts";
 import { formatBytes } from "../../base/text.ts";
-import type { Outcome } from "../engine.ts";
+import { textResult } from "../../bridge/call.ts";
+import { failedResult, withNote } from "../../serve/results.ts";
+import type { PageAnswer } from "../engine.ts";
 import { isTooDeep } from "../limits.ts";
 import type { PageTool } from "../tool-set.ts";
 
-export const textResult = (text: string, isError = false): CallToolResult => ({
-  content: [{ type: "text", text }],
-  ...(isError && { isError }),
-});
-
-export const dataResult = (data: JsonObject): CallToolResult => ({
-  ...textResult(JSON.stringify(data)),
-  structuredContent: data,
-});
-
-export const withNote = (result: CallToolResult, text: string): CallToolResult => ({
-  ...result,
-  content: [...result.content, { type: "text", text }],
-});
+/** JSON Schema allows `true` and `false` as schemas. MCP clients expect an object. */
+function toPropertySchema(schema: unknown): JsonObject {
+  if (isRecord(schema)) return schema;
+  return schema === false ? { not: {} } : {};
+}
 
 /** WebMCP takes any object as a schema. MCP clients drop the whole list over one that is not an object's. */
 function toObjectSchema({ properties, required, $schema, ...rest }: JsonObject): JsonObject {
-  const asObject = ([name, schema]: [string, unknown]): unknown[] => [
-    name,
-    isRecord(schema) ? schema : schema === false ? { not: {} } : {},
-  ];
   return {
     ...(typeof $schema === "string" && { $schema }),
     ...rest,
     type: "object",
     ...(isRecord(properties) && {
-      properties: Object.fromEntries(Object.entries(properties).map(asObject) as [string, unknown][]),
+      properties: Object.fromEntries(
+        Object.entries(properties).map(([name, schema]) => [name, toPropertySchema(schema)]),
+      ),
     }),
     ...(Array.isArray(required) && { required: required.filter((name) => typeof name === "string") }),
   };
@@ -58,7 +49,7 @@ export function toMcpTool(name: string, { description, inputSchema, annotations,
 
 function fromOutput(output: string): CallToolResult {
   if (output.length > LIMITS.messageBytes)
-    return textResult(`The tool ran, but its result is over ${formatBytes(LIMITS.messageBytes)}.`, true);
+    return failedResult(`The tool ran, but its result is over ${formatBytes(LIMITS.messageBytes)}.`);
   let value: unknown;
   try {
     value = JSON.parse(output);
@@ -78,10 +69,10 @@ function fromOutput(output: string): CallToolResult {
   return Object.keys(others).length > 0 ? withNote(result, JSON.stringify(others)) : result;
 }
 
-export function toMcpResult(outcome: Outcome): CallToolResult {
-  const result = "error" in outcome ? textResult(outcome.error, true) : fromOutput(outcome.output);
-  if (!outcome.needs?.length) return result;
+export function toMcpResult(answer: PageAnswer): CallToolResult {
+  const result = "error" in answer ? failedResult(answer.error) : fromOutput(answer.output);
+  if (!answer.needs?.length) return result;
   const advice =
     "so this result may differ from a browser's. The call was not repeated. Serve this page with --engine chrome.";
-  return withNote(result, `The page used ${outcome.needs.join(" and ")}, which the sandbox lacks, ${advice}`);
+  return withNote(result, `The page used ${answer.needs.join(" and ")}, which the sandbox lacks, ${advice}`);
 }

@@ -5,10 +5,10 @@ import type { CommandEntry } from "../../../server-lists/read.ts";
 import { onAbort, sleep } from "../../../base/async.ts";
 import { BridgeError, messageOf } from "../../../base/errors.ts";
 import type { JsonObject } from "../../../base/json.ts";
-import type { Reply } from "../reply.ts";
-import { Child, readMessage } from "./child.ts";
+import type { RelayedResponse } from "../response.ts";
+import { StdioChild, readMessage } from "../../../host/stdio-child.ts";
 import { ACCEPTED, errorReply } from "./outbox.ts";
-import { StdioSession, type Start } from "./session.ts";
+import { StdioSession, type StartChild } from "./session.ts";
 import { StatelessServer } from "./stateless.ts";
 
 const MAX_PROCESSES = 32;
@@ -16,11 +16,11 @@ const MAX_PROCESSES = 32;
 const STARTING_PATIENCE_MS = 60_000;
 /** How long a new process waits for the last to let go of its files and ports. */
 const HANDOVER_MS = 1500;
-const DONE: Reply = { status: 204, headers: {} };
+const DONE: RelayedResponse = { status: 204, headers: {} };
 
-export class StdioGateway {
-  readonly #start: Start;
-  readonly #children = new Set<Child>();
+export class StdioAdapter {
+  readonly #start: StartChild;
+  readonly #children = new Set<StdioChild>();
   readonly #sessions = new Map<string, StdioSession>();
   #stateless: StatelessServer | undefined;
   /** The tabs that share the stateless process. */
@@ -35,14 +35,18 @@ export class StdioGateway {
       if (this.#children.size >= MAX_PROCESSES) {
         throw new BridgeError("unreachable", `This server already runs ${MAX_PROCESSES} times. Close some tabs.`);
       }
-      const child = new Child(command, log, onMessage);
+      const child = new StdioChild(command, log, onMessage);
       this.#children.add(child);
       void child.ended.then(() => this.#children.delete(child));
       return child;
     };
   }
 
-  async handle({ method, headers, body = "" }: RelayRequest, signal: AbortSignal, tab: AbortSignal): Promise<Reply> {
+  async handle(
+    { method, headers, body = "" }: RelayRequest,
+    signal: AbortSignal,
+    tab: AbortSignal,
+  ): Promise<RelayedResponse> {
     if (method === "RESTART") return this.#restart();
     if (method === "RELEASE") return this.#release(tab);
     const message = readMessage(body);
@@ -72,7 +76,7 @@ export class StdioGateway {
     await Promise.all([...this.#children].map((child) => child.stop()));
   }
 
-  async #restart(): Promise<Reply> {
+  async #restart(): Promise<RelayedResponse> {
     this.#stateless = undefined;
     this.#sessions.clear();
     // The program may have been edited to speak another era.
@@ -81,7 +85,7 @@ export class StdioGateway {
     return DONE;
   }
 
-  #release(tab: AbortSignal): Reply {
+  #release(tab: AbortSignal): RelayedResponse {
     this.#tabs.get(tab)?.();
     this.#tabs.delete(tab);
     if (this.#tabs.size > 0) return DONE;
@@ -90,11 +94,11 @@ export class StdioGateway {
     return DONE;
   }
 
-  #retire(child: Child, patienceMs?: number): void {
+  #retire(child: StdioChild, patienceMs?: number): void {
     this.#handover = Promise.race([child.stop(patienceMs), sleep(HANDOVER_MS)]);
   }
 
-  async #postStateless(request: JsonObject, text: string, signal: AbortSignal): Promise<Reply> {
+  async #postStateless(request: JsonObject, text: string, signal: AbortSignal): Promise<RelayedResponse> {
     await this.#handover;
     while (this.#probing) await this.#probing;
     signal.throwIfAborted();
@@ -131,7 +135,12 @@ export class StdioGateway {
     return probing;
   }
 
-  async #initialize(request: JsonObject, text: string, signal: AbortSignal, tab: AbortSignal): Promise<Reply> {
+  async #initialize(
+    request: JsonObject,
+    text: string,
+    signal: AbortSignal,
+    tab: AbortSignal,
+  ): Promise<RelayedResponse> {
     await this.#handover;
     signal.throwIfAborted();
     const id = randomUUID();
