@@ -36,7 +36,7 @@ export const systemResolver: Resolver = async (hostname) => {
   return { addresses, space: SPACES.findLast((space) => spaces.includes(space)) ?? "private" };
 };
 
-// One pool a space: a socket opened to a private address is never reused for a request judged public.
+// Each address space has its own pool, so a socket opened to a private address is never reused for a request judged public.
 const agents = new Map<string, http.Agent>();
 
 /** Starts a request to the addresses that were judged, so that a second lookup cannot send it elsewhere. */

@@ -14,7 +14,7 @@ import { clip } from "../base/text.ts";
 
 const GRACE_MS = 1000;
 const MAX_LOG_LINE = 4000;
-const LINES_IN_EPITAPH = 6;
+const LAST_LINES_KEPT = 6;
 const WINDOWS = process.platform === "win32";
 
 const alive = new Set<StdioChild>();
@@ -36,7 +36,7 @@ function readLines(stream: Readable, onLine: (line: string) => void, onOverflow:
   stream.on("end", () => onLine(partial));
 }
 
-/** Parsed for routing only. The text is what goes on, so long numbers keep their digits. */
+/** Parses a message only to route it. The original text is what is passed on, so long numbers keep their digits. */
 export function readMessage(text: string): JsonObject | undefined {
   try {
     const message: unknown = JSON.parse(text);
@@ -73,7 +73,8 @@ export class StdioChild {
       const masked = secrets.reduce((text, secret) => text.replaceAll(secret, MASK), raw);
       const line = stripVTControlCharacters(clip(masked, MAX_LOG_LINE)).trimEnd();
       if (!line) return;
-      if (recent.push(line) > LINES_IN_EPITAPH) recent.shift();
+      recent.push(line);
+      if (recent.length > LAST_LINES_KEPT) recent.shift();
       log(line);
     };
     let fault: string | undefined;
@@ -113,7 +114,7 @@ export class StdioChild {
     this.#process.stdin.write(`${text.replace(/[\r\n]/g, " ")}\n`);
   }
 
-  /** Closes its input, then asks, then insists. */
+  /** Closes its input. If it has not ended after `patienceMs`, sends SIGTERM, and later SIGKILL. */
   async stop(patienceMs = GRACE_MS): Promise<void> {
     this.#process.stdin.end();
     const timers = [

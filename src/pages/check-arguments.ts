@@ -10,7 +10,7 @@ const WORK = "gangway.work";
 const runWork = new Script(`globalThis[Symbol.for("${WORK}")]()`);
 
 /** A script's timeout is the one thing that interrupts a regular expression in this thread. */
-function within<T>(timeout: number, work: () => T): T {
+function withDeadline<T>(timeout: number, work: () => T): T {
   Reflect.set(globalThis, Symbol.for(WORK), work);
   return runWork.runInThisContext({ timeout }) as T;
 }
@@ -23,18 +23,18 @@ export async function checkArguments(schema: JsonObject, input: JsonObject): Pro
   const { compileSchema } = await import("../schema/check.ts");
   let verdict: Verdict | undefined;
   try {
-    if (!checks.has(schema))
-      checks.set(
-        schema,
-        within(DEADLINE_MS.compile, () => compileSchema({ ...schema, type: "object" })),
-      );
+    if (!checks.has(schema)) {
+      const compiled = withDeadline(DEADLINE_MS.compile, () => compileSchema({ ...schema, type: "object" }));
+      checks.set(schema, compiled);
+    }
     const check = checks.get(schema);
-    if (check) verdict = within(DEADLINE_MS.check, () => check(input));
+    if (check) verdict = withDeadline(DEADLINE_MS.check, () => check(input));
   } catch {
     checks.set(schema, null);
   }
-  // A page's patterns are written for JavaScript, so here a mismatch is an error.
-  const issues = verdict?.status === "valid" ? verdict.warnings : verdict?.status === "invalid" ? verdict.issues : [];
+  if (!verdict || verdict.status === "not-checked") return;
+  // A warning is a pattern that does not match. A page's patterns are written for JavaScript, so here it is an error.
+  const issues = verdict.status === "valid" ? verdict.warnings : verdict.issues;
   if (issues.length === 0) return;
   throw new BridgeError(
     "invalid-arguments",

@@ -5,7 +5,7 @@ import type { PageFindings } from "./engine.ts";
 const MAX_NOTES = 10;
 
 /** Adds to one of the lists in `PageFindings`, which a page must not be able to grow without end. */
-export function note(list: string[], text: unknown): void {
+export function addFinding(list: string[], text: unknown): void {
   const line = clip(String(text).split("\n", 1)[0] ?? "", 200);
   if (list.length < MAX_NOTES && !list.includes(line)) list.push(line);
 }
@@ -35,7 +35,8 @@ export function whyNoTools({ scriptsRun, errors, failedScripts, needs, mentions 
     needs.length > 0 && `The page uses ${needs.join(" and ")}, which the sandbox lacks. Try --engine chrome.`,
     failedScripts.length > 0 && `${count(failedScripts.length, "script")} did not load: ${failedScripts.join("; ")}`,
     errors.length > 0 && `A script failed: ${errors[0]}`,
-    mentions.join() === "navigator" &&
+    mentions.includes("navigator") &&
+      !mentions.includes("document") &&
       "The page uses navigator.modelContext, which Chrome has replaced with document.modelContext.",
   ].filter((reason) => reason !== false);
   if (reasons.length > 0) return reasons.join("\n");

@@ -2,8 +2,9 @@
 import { abortable, onAbort } from "../base/async.ts";
 import { BridgeError, messageOf } from "../base/errors.ts";
 import type { JsonObject } from "../base/json.ts";
+import { Turns } from "../base/turns.ts";
 import { checkArguments } from "./check-arguments.ts";
-import type { EnginePage, PageAnswer } from "./engine.ts";
+import { pageClosed, type EnginePage, type PageAnswer } from "./engine.ts";
 import { PAGE_LIMITS } from "./limits.ts";
 import { openPage, type Opened, type OpenOptions } from "./open.ts";
 import { settle } from "./settle.ts";
@@ -35,13 +36,16 @@ export class LivePage {
   readonly #options: OpenOptions;
   readonly #hooks: LivePageHooks;
   #current?: { opening: Promise<Opened>; stop: AbortController };
-  #queue: Promise<unknown> = Promise.resolve();
+  readonly #turns = new Turns();
   #users = 0;
   /** How the page's state was lost, until a caller has been told. */
   #untoldLoss?: string;
   #losses = 0;
+  /** The wait for the page to settle. It is shared and kept until a call or a navigation makes it stale. */
   #settling?: Promise<void>;
+  /** When the last call ended, unless the page has loaded a document since. */
   #calledAt?: number;
+  /** The origin and tools that the hooks were last told of, as JSON. */
   #seen?: string;
   #closed = false;
 
@@ -70,7 +74,7 @@ export class LivePage {
     return this.#enqueue(async () => {
       const { page } = await this.#open();
       await page.goto(this.address);
-      this.#settling = this.#calledAt = undefined;
+      this.#unsettle();
       await this.#settle(page);
     });
   }
@@ -140,14 +144,12 @@ export class LivePage {
   }
 
   #enqueue<T>(work: () => Promise<T>): Promise<T> {
-    const result = this.#queue.then(work);
-    this.#queue = result.catch(() => {});
-    return this.#using(() => result);
+    return this.#using(() => this.#turns.take(work));
   }
 
   #open(): Promise<Opened> {
     if (this.#current) return this.#current.opening;
-    if (this.#closed) throw new BridgeError("not-connected", "The page was closed.");
+    if (this.#closed) throw pageClosed();
     this.#hooks.onOpening?.(this);
     const stop = new AbortController();
     const ended = (reason: unknown): void => {
@@ -158,10 +160,19 @@ export class LivePage {
     const opening = openPage(this.address, this.#options, stop.signal).then((opened) => {
       const { page } = opened;
       let timer: ReturnType<typeof setTimeout> | undefined;
-      page.tools.onChange = () =>
-        (timer ??= setTimeout(() => ((timer = undefined), this.#look(page)), CHANGE_DELAY_MS));
-      onAbort(page.ended, () => (ended(page.ended.reason), void page.close()));
-      [this.#settling, this.#calledAt] = [Promise.resolve(), undefined];
+      page.tools.onChange = () => {
+        timer ??= setTimeout(() => {
+          timer = undefined;
+          this.#look(page);
+        }, CHANGE_DELAY_MS);
+      };
+      onAbort(page.ended, () => {
+        ended(page.ended.reason);
+        void page.close();
+      });
+      // Opening has already waited for the page to settle.
+      this.#settling = Promise.resolve();
+      this.#calledAt = undefined;
       this.#hooks.onOpened?.(this, opened);
       this.#look(page);
       return opened;
@@ -173,14 +184,20 @@ export class LivePage {
 
   /** A call waits only for a page that is loading, or for a tool that may be on its way. */
   async #catchUp(page: EnginePage, name: string): Promise<void> {
-    if ((await page.activity()).loading) this.#settling = this.#calledAt = undefined;
+    if ((await page.activity()).loading) this.#unsettle();
     else if (page.tools.get(name)) return;
     await this.#settle(page);
   }
 
+  #unsettle(calledAt?: number): void {
+    this.#settling = undefined;
+    this.#calledAt = calledAt;
+  }
+
   async #settle(page: EnginePage): Promise<void> {
     try {
-      await (this.#settling ??= settle(page, { calledAt: this.#calledAt }));
+      this.#settling ??= settle(page, { calledAt: this.#calledAt });
+      await this.#settling;
     } catch (error) {
       this.#settling = undefined;
       throw error;
@@ -196,8 +213,10 @@ export class LivePage {
       tools.length === this.tools.length &&
       tools.every((tool, index) => tool === this.tools[index]);
     if (isSame && this.#seen !== undefined) return;
-    [this.tools, this.url] = [tools, page.url];
-    const [before, seen] = [this.#seen, JSON.stringify([new URL(page.url).origin, tools])];
+    this.tools = tools;
+    this.url = page.url;
+    const before = this.#seen;
+    const seen = JSON.stringify([new URL(page.url).origin, tools]);
     this.#seen = seen;
     if (seen !== before) this.#hooks.onTools?.(this, before !== undefined);
   }
@@ -227,7 +246,7 @@ export class LivePage {
     } finally {
       clearTimeout(timer);
       release();
-      [this.#settling, this.#calledAt] = [undefined, performance.now()];
+      this.#unsettle(performance.now());
     }
   }
 }

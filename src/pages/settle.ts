@@ -13,10 +13,16 @@ const PATIENCE = {
 
 type Phase = keyof typeof PATIENCE;
 
+function phaseOf({ tools }: EnginePage, afterCall: boolean): Phase {
+  if (afterCall) return "afterCall";
+  return tools.size > 0 ? "withTools" : "withoutTools";
+}
+
 function isWaiting({ busy, timerMs, repeatMs }: PageActivity, phase: Phase, elapsedMs: number): boolean {
   const { timersMs, requestsMs } = PATIENCE[phase];
   // Clocks and animations never end, so they count only while there is nothing to show.
-  const dueMs = Math.min(timerMs ?? Infinity, (phase === "withoutTools" ? repeatMs : null) ?? Infinity);
+  const repeatDueMs = phase === "withoutTools" ? repeatMs : null;
+  const dueMs = Math.min(timerMs ?? Infinity, repeatDueMs ?? Infinity);
   return (busy && elapsedMs < requestsMs) || elapsedMs + dueMs < timersMs;
 }
 
@@ -37,16 +43,22 @@ export async function settle(page: EnginePage, { calledAt, isEnough }: SettleOpt
   while (!isEnough?.(page)) {
     const activity = await abortable(page.activity(), page.ended);
     const now = performance.now();
-    if (activity.loading) [since, afterCall] = [now, false];
-    const phase = afterCall ? "afterCall" : page.tools.size > 0 ? "withTools" : "withoutTools";
-    if (activity.loading || page.tools.size !== toolCount || isWaiting(activity, phase, now - since)) activeAt = now;
-    else if (now - activeAt >= page.quietMs * (phase === "withoutTools" ? 10 : 1)) return;
+    if (activity.loading) {
+      since = now;
+      afterCall = false;
+    }
+    const phase = phaseOf(page, afterCall);
+    const isActive = activity.loading || page.tools.size !== toolCount || isWaiting(activity, phase, now - since);
+    const quietMs = phase === "withoutTools" ? page.quietMs * 10 : page.quietMs;
+    if (isActive) activeAt = now;
+    else if (now - activeAt >= quietMs) return;
 
     toolCount = page.tools.size;
     if (now - startedAt > PAGE_LIMITS.loadMs) {
       if (toolCount > 0 || !activity.loading) return;
       throw new BridgeError("timeout", `The page did not finish loading in ${PAGE_LIMITS.loadMs / 1000} s.`);
     }
+    // A page sends no event when it falls idle, so it is asked again, less often as time passes.
     await sleep(Math.min(25, 1 + (now - startedAt) / 100), page.ended);
   }
 }

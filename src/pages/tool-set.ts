@@ -13,9 +13,11 @@ export interface PageTool {
   submittedBy?: "agent" | "person";
 }
 
-/** Reads a tool as the DevTools protocol describes one, which the sandbox does too. */
+export const isValidToolName = (name: string): boolean => /^[\w.-]{1,128}$/.test(name);
+
+/** Reads a tool in the form of the DevTools protocol. The sandbox sends that form too. */
 function readTool(raw: unknown): PageTool | undefined {
-  if (!isRecord(raw) || typeof raw.name !== "string" || !/^[\w.-]{1,128}$/.test(raw.name)) return undefined;
+  if (!isRecord(raw) || typeof raw.name !== "string" || !isValidToolName(raw.name)) return undefined;
   const hints = isRecord(raw.annotations) ? raw.annotations : {};
   const isForm = raw.backendNodeId !== undefined;
   return {

@@ -19,7 +19,8 @@ export function watchTimers(): () => Pick<PageActivity, "timerMs" | "repeatMs"> 
     ["requestIdleCallback", "cancelIdleCallback", "idle"],
   ] as const) {
     const scope = globalThis as unknown as Record<typeof start | typeof stop, (...args: unknown[]) => number>;
-    const [nativeStart, nativeStop] = [scope[start].bind(globalThis), scope[stop].bind(globalThis)];
+    const nativeStart = scope[start].bind(globalThis);
+    const nativeStop = scope[stop].bind(globalThis);
     scope[start] = (callback, ...rest) => {
       if (typeof callback !== "function") return nativeStart(callback, ...rest);
       const delay = pool === "timer" ? Number(rest[0]) || 0 : 0;

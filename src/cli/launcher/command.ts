@@ -45,7 +45,7 @@ function readPort(text: string): number {
 }
 
 function readUrl(typed: string): string {
-  // A lone word or a file is a mistyped subcommand or a command without its "--", far more often than a host.
+  // A lone word or a file name is rarely a host. More often it is a mistyped subcommand, or a command without its "--".
   if (/^(?!localhost$)[a-z-]+$|^[./~](?!\/\w)|^[^:]*\.(?:json|[cm]?[jt]s|py)$/i.test(typed)) {
     const advice = typed.endsWith(".json") ? `--config ${typed}` : `-- ${typed} ...`;
     throw new BridgeError(
@@ -64,7 +64,9 @@ function gatherServers(files: string[], urls: string[], line: string[] | undefin
     throw new BridgeError("bad-input", `${file} holds no server that can be used.`);
   });
   const remote = lists.flatMap((list) => list.remote);
-  for (const url of urls.map(readUrl)) if (!remote.some((server) => server.url === url)) remote.push({ url });
+  for (const url of urls.map(readUrl)) {
+    if (!remote.some((server) => server.url === url)) remote.push({ url });
+  }
   const commands = lists.flatMap((list) => list.commands);
   if (line) {
     const [command, ...args] = line;
@@ -77,7 +79,8 @@ function gatherServers(files: string[], urls: string[], line: string[] | undefin
 export async function run(args: string[]): Promise<void> {
   const split = args.includes("--") ? args.indexOf("--") : undefined;
   const { values, positionals } = parseArgs({ args: args.slice(0, split), options: OPTIONS, allowPositionals: true });
-  if (values.help || values.version) return console.log(values.help ? HELP : VERSION);
+  if (values.help) return console.log(HELP);
+  if (values.version) return console.log(VERSION);
   const port = readPort(values.port);
 
   const launched = await launch({

@@ -13,11 +13,11 @@ import {
   type Destination,
   type Resolver,
 } from "../../host/addresses.ts";
+import { becomesGet, isRedirectStatus } from "../../host/redirects.ts";
 import type { RelayedResponse } from "./response.ts";
 
 const MAX_REDIRECTS = 10;
-const REDIRECTS = [301, 302, 303, 307, 308];
-/** These describe one connection, or in the case of cookies, are never shown to a page. */
+/** These headers describe one connection, apart from `set-cookie`, which a page is never shown. */
 const NOT_FORWARDED =
   /^(?:connection|content-(?:length|encoding)|expect|host|keep-alive|set-cookie|te|trailer|transfer-encoding|upgrade)$/;
 /** Any other header may be a credential, and stays behind when a redirect leaves the origin. */
@@ -37,7 +37,7 @@ function failure(code: "unreachable" | "network", { host }: URL, cause: unknown)
   return new BridgeError(code, `The launcher's request to ${host} failed: ${reason}.`, { cause });
 }
 
-function pick(headers: IncomingMessage["headers"], wanted: (name: string) => boolean): Record<string, string> {
+function pickHeaders(headers: IncomingMessage["headers"], wanted: (name: string) => boolean): Record<string, string> {
   return Object.fromEntries(
     Object.entries(headers).flatMap(([name, value]) => (wanted(name) ? [[name, String(value)]] : [])),
   );
@@ -51,11 +51,12 @@ function httpUrl(text: string, base?: URL): URL {
 
 const morePublic = (one: AddressSpace, other: AddressSpace): AddressSpace => (mayReach(one, other) ? other : one);
 
-/** A name with both public and private addresses may be answered from the public one. */
+/** A name is trusted only as far as its most public address, since the answer may come from there. */
 const trustOf = ({ addresses, space }: Destination): AddressSpace =>
   addresses.map(addressSpace).reduce(morePublic, space);
 
-function within(trust: AddressSpace, destination: Destination, { host }: URL): Destination {
+/** The destination, less the addresses that a server with this trust may not reach. Throws where none is left. */
+function reachablePart(trust: AddressSpace, destination: Destination, { host }: URL): Destination {
   if (mayReach(trust, destination.space)) return destination;
   const addresses = destination.addresses.filter((address) => mayReach(trust, addressSpace(address)));
   if (addresses.length > 0) return { addresses, space: trust };
@@ -72,7 +73,7 @@ function send(
   return new Promise((resolve, reject) => {
     const headers = {
       "user-agent": "Gangway",
-      ...pick(request.headers, (name) => !NOT_FORWARDED.test(name)),
+      ...pickHeaders(request.headers, (name) => !NOT_FORWARDED.test(name)),
       "accept-encoding": "gzip",
     };
     const outgoing = requestAt(url, destination, { method: request.method, headers, signal });
@@ -86,23 +87,23 @@ function send(
   });
 }
 
-function toReply(response: IncomingMessage, url: string | undefined): RelayedResponse {
+function toRelayed(response: IncomingMessage, url: string | undefined): RelayedResponse {
   const status = response.statusCode!;
   const zipped = response.headers["content-encoding"] === "gzip";
   return {
     url,
     // A page's Response can hold no other status.
     status: status >= 200 && status < 600 ? status : 502,
-    headers: pick(response.headers, (name) => !NOT_FORWARDED.test(name)),
+    headers: pickHeaders(response.headers, (name) => !NOT_FORWARDED.test(name)),
     body: zipped ? pipeline(response, createUnzip({ finishFlush: constants.Z_SYNC_FLUSH }), () => {}) : response,
   };
 }
 
 /** The request that a redirect asks for, by the rules of fetch. */
 function redirected(request: RelayRequest, status: number, leavesOrigin: boolean): RelayRequest {
-  const headers = leavesOrigin ? pick(request.headers, (name) => PORTABLE.test(name)) : request.headers;
-  const becomesGet = status === 303 || (status < 303 && request.method === "POST");
-  return { ...request, headers, ...(becomesGet && { method: "GET", body: undefined }) };
+  const headers = leavesOrigin ? pickHeaders(request.headers, (name) => PORTABLE.test(name)) : request.headers;
+  if (becomesGet(status, request.method)) return { ...request, headers, method: "GET", body: undefined };
+  return { ...request, headers };
 }
 
 export function createForwarder(
@@ -122,11 +123,11 @@ export function createForwarder(
     let request = first;
     let url = httpUrl(first.url);
     for (let hops = 0; hops <= MAX_REDIRECTS; hops++) {
-      const destination = within(trust, url.hostname === server.hostname ? home : await resolve(url), url);
+      const destination = reachablePart(trust, url.hostname === server.hostname ? home : await resolve(url), url);
       const response = await send(url, destination, request, signal);
       const { statusCode = 0, headers } = response;
-      if (!first.follow || !REDIRECTS.includes(statusCode) || !headers.location) {
-        return toReply(response, hops > 0 ? url.href : undefined);
+      if (!first.follow || !isRedirectStatus(statusCode) || !headers.location) {
+        return toRelayed(response, hops > 0 ? url.href : undefined);
       }
       response.destroy();
       const next = httpUrl(headers.location, url);

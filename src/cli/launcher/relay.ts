@@ -15,9 +15,12 @@ export function sendFrame(socket: WebSocket, frame: LauncherFrame): void {
   socket.send(JSON.stringify(frame));
 }
 
+const isUint32 = (value: unknown): boolean =>
+  typeof value === "number" && Number.isInteger(value) && value >= 0 && value < 2 ** 32;
+
 function readFrame(text: string): PageFrame | undefined {
   const frame = tryParseJson(text);
-  if (!isRecord(frame) || frame.id !== Number(frame.id) >>> 0) return undefined;
+  if (!isRecord(frame) || !isUint32(frame.id)) return undefined;
   const texts = [frame.server, frame.url, frame.method, frame.body ?? ""];
   const isRequest =
     frame.type === "request" && isRecord(frame.headers) && texts.every((item) => typeof item === "string");

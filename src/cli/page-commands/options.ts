@@ -32,17 +32,24 @@ interface PageValues {
   "no-registry"?: boolean;
 }
 
-export function readNumber(option: string, text: string | undefined, least: number, most: number): number | undefined {
+/** Reads an option's number. Where `least` is a whole number, the value must be one too. */
+export function readNumberOption(
+  option: string,
+  text: string | undefined,
+  least: number,
+  most: number,
+): number | undefined {
   if (text === undefined) return undefined;
   const value = text.trim() === "" ? NaN : Number(text);
-  // A whole lower bound asks for a whole number.
-  if (value >= least && value <= most && (Number.isInteger(value) || !Number.isInteger(least))) return value;
+  const mustBeWhole = Number.isInteger(least);
+  const isInRange = value >= least && value <= most;
+  if (isInRange && (!mustBeWhole || Number.isInteger(value))) return value;
   throw new BridgeError("bad-input", `--${option} takes a number from ${least} to ${most}, not "${text}".`);
 }
 
 export function readDurationMs(option: string, text: string | undefined): number | undefined {
-  const seconds = readNumber(option, text, 0.1, 86_400);
-  return seconds && seconds * 1000;
+  const seconds = readNumberOption(option, text, 0.1, 86_400);
+  return seconds === undefined ? undefined : seconds * 1000;
 }
 
 export function readOpenOptions({ engine, "browser-url": browser, timeout }: PageValues): OpenOptions {

@@ -3,7 +3,7 @@ import { clip } from "../../base/text.ts";
 import type { PageTool } from "../../pages/tool-set.ts";
 
 /** Without the characters that move the cursor, change colours or reverse the text. */
-export const plain = (text: string): string => text.replace(/[^\P{Cc}\n]|\p{Bidi_Control}/gu, " ");
+export const terminalSafe = (text: string): string => text.replace(/[^\P{Cc}\n]|\p{Bidi_Control}/gu, " ");
 
 /** JSON escapes most control characters itself. These are the rest. */
 export function printJson(value: unknown): void {
@@ -18,6 +18,6 @@ export function toolLines({ name, description, annotations, submittedBy }: PageT
     submittedBy && (submittedBy === "person" ? "[form, submitted by a person]" : "[form]"),
     suffix,
   ];
-  const summary = clip(plain(description).replace(/\s+/g, " ").trim(), 200);
+  const summary = clip(terminalSafe(description).replace(/\s+/g, " ").trim(), 200);
   return `  ${[name, ...marks].filter(Boolean).join(" ")}${summary && `\n      ${summary}`}`;
 }

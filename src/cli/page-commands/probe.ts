@@ -6,7 +6,7 @@ import { whyNoTools } from "../../pages/findings.ts";
 import { openPage } from "../../pages/open.ts";
 import { Recorder } from "../../pages/registry/recorder.ts";
 import { PAGE_HELP, PAGE_OPTIONS, readOpenOptions, readRegistryFile } from "./options.ts";
-import { plain, printJson, toolLines } from "./print.ts";
+import { terminalSafe, printJson, toolLines } from "./print.ts";
 
 const HELP = `Usage: gangway probe PAGE [options]
 
@@ -27,12 +27,12 @@ export async function probe(args: string[]): Promise<void> {
     throw new BridgeError("bad-input", "Name one page: gangway probe PAGE");
   const address = readPageAddress(typed);
 
-  // Interrupted, it still closes Chrome and removes its profile.
+  // On Ctrl+C, Chrome is still closed and its profile removed.
   const interrupted = new AbortController();
   process.once("SIGINT", () => interrupted.abort());
   const { page, reason } = await openPage(address, readOpenOptions(values), interrupted.signal).catch(
     (error: unknown) => {
-      throw Object.assign(error as Error, { message: plain(messageOf(error)) });
+      throw Object.assign(error as Error, { message: terminalSafe(messageOf(error)) });
     },
   );
   const { engine, url, findings } = page;
@@ -57,7 +57,7 @@ export async function probe(args: string[]): Promise<void> {
     const body = why
       ? [`No tools. ${why}`]
       : [`${count(tools.length, "tool")}:`, ...tools.map((tool) => toolLines(tool))];
-    console.log(plain([...heading, ...body].join("\n")));
+    console.log(terminalSafe([...heading, ...body].join("\n")));
   }
 
   const recorder = new Recorder(readRegistryFile(values), (error) => console.error(`gangway: ${messageOf(error)}`));

@@ -5,12 +5,14 @@ import { BridgeError } from "../../base/errors.ts";
 import { count } from "../../base/text.ts";
 import type { Entry } from "../../pages/registry/entry.ts";
 import { Registry } from "../../pages/registry/registry.ts";
-import { COMMON_OPTIONS, readNumber, REGISTRY_HELP } from "./options.ts";
-import { plain, printJson, toolLines } from "./print.ts";
+import { COMMON_OPTIONS, readNumberOption, REGISTRY_HELP } from "./options.ts";
+import { terminalSafe, printJson, toolLines } from "./print.ts";
 
-const HELP = `Usage: gangway registry list [SITE]
+const USAGE = `Usage: gangway registry list [SITE]
        gangway registry search WORDS…
-       gangway registry forget SITE… | --all
+       gangway registry forget SITE… | --all`;
+
+const HELP = `${USAGE}
 
 The registry holds every tool that probe and serve have seen.
 SITE is a site's name, a host, a page's URL or file, or one tool's id.
@@ -27,35 +29,49 @@ const OPTIONS = {
 } as const;
 
 function printEntries(entries: Entry[], whenEmpty: string): void {
-  const lines = entries.map((entry, index) => {
-    const heading =
-      entry.url === entries[index - 1]?.url ? "" : `${index > 0 ? "\n" : ""}${entry.site}  ${entry.url}\n`;
-    return heading + toolLines(entry, `(${count(entry.useCount, "use")}, last seen ${entry.lastSeen.slice(0, 10)})`);
-  });
-  console.log(plain(lines.join("\n")) || whenEmpty);
+  const lines: string[] = [];
+  let lastUrl: string | undefined;
+  for (const entry of entries) {
+    if (entry.url !== lastUrl) {
+      if (lines.length > 0) lines.push("");
+      lines.push(`${entry.site}  ${entry.url}`);
+      lastUrl = entry.url;
+    }
+    lines.push(toolLines(entry, `(${count(entry.useCount, "use")}, last seen ${entry.lastSeen.slice(0, 10)})`));
+  }
+  console.log(terminalSafe(lines.join("\n")) || whenEmpty);
+}
+
+function assertComplete(action: string | undefined, operands: string[], all: boolean): void {
+  const usage = (): BridgeError => new BridgeError("bad-input", USAGE);
+  const hasOperands = operands.length > 0;
+  if (action !== "list" && action !== "search" && action !== "forget") throw usage();
+  if (action === "search" && !hasOperands) throw usage();
+  if (action === "forget" && !hasOperands && !all) throw usage();
+  if (action === "forget" && hasOperands && all) throw usage();
+}
+
+/** The tools of the named sites, each once. With no site named, all tools. */
+function entriesOf(store: Registry, sites: string[]): Entry[] {
+  if (sites.length === 0) return store.list();
+  const found = sites.flatMap((site) => [
+    ...store.list(site),
+    ...(existsSync(site) ? store.list(pathToFileURL(site).href) : []),
+  ]);
+  return [...new Map(found.map((entry) => [entry.id, entry])).values()];
 }
 
 export async function registry(args: string[]): Promise<void> {
   const { values, positionals } = parseArgs({ args, allowPositionals: true, options: OPTIONS });
   if (values.help) return console.log(HELP);
   const [action, ...rest] = positionals;
-  const isComplete =
-    action === "list" ||
-    (action === "search" && rest.length > 0) ||
-    (action === "forget" && rest.length > 0 !== Boolean(values.all));
-  if (!isComplete) throw new BridgeError("bad-input", HELP.split("\n\n")[0] ?? "");
+  assertComplete(action, rest, values.all === true);
 
   const store = await Registry.open(values.registry);
-  const entriesOf = (site: string): Entry[] => [
-    ...store.list(site),
-    ...(existsSync(site) ? store.list(pathToFileURL(site).href) : []),
-  ];
   const entries =
     action === "search"
-      ? store.search(rest.join(" "), readNumber("limit", values.limit, 1, 10_000) ?? 10)
-      : rest.length === 0
-        ? store.list()
-        : [...new Map(rest.flatMap(entriesOf).map((entry) => [entry.id, entry])).values()];
+      ? store.search(rest.join(" "), readNumberOption("limit", values.limit, 1, 10_000) ?? 10)
+      : entriesOf(store, rest);
 
   if (action === "forget") {
     if (entries.length === 0 && !values.all)

@@ -7,7 +7,14 @@ import { Recorder } from "../../pages/registry/recorder.ts";
 import { ClientPages } from "../../pages/serving/client-pages.ts";
 import { createLog } from "../../host/log.ts";
 import { Pool } from "../../pages/serving/pool.ts";
-import { PAGE_HELP, PAGE_OPTIONS, readDurationMs, readNumber, readOpenOptions, readRegistryFile } from "./options.ts";
+import {
+  PAGE_HELP,
+  PAGE_OPTIONS,
+  readDurationMs,
+  readNumberOption,
+  readOpenOptions,
+  readRegistryFile,
+} from "./options.ts";
 
 const MIN_TOKEN_LENGTH = 16;
 
@@ -49,7 +56,7 @@ export async function serve(args: string[]): Promise<void> {
   if (values.help) return console.log(HELP);
   const addresses = [...new Set(positionals.map((typed) => readPageAddress(typed).href))].map((href) => new URL(href));
   const open = readOpenOptions(values);
-  const port = readNumber("http", values.http, 0, 65_535);
+  const port = readNumberOption("http", values.http, 0, 65_535);
   const misplaced = (["host", "token", "idle"] as const).find(
     (name) => port === undefined && values[name] !== undefined,
   );
@@ -65,7 +72,7 @@ export async function serve(args: string[]): Promise<void> {
     log,
     recorder: new Recorder(readRegistryFile(values), (error) => log("registry-failed", { reason: messageOf(error) })),
     maxPages:
-      readNumber("max-pages", values["max-pages"], Math.max(1, addresses.length), 1_000) ??
+      readNumberOption("max-pages", values["max-pages"], Math.max(1, addresses.length), 1_000) ??
       Math.max(PAGE_LIMITS.openPages, addresses.length),
     idleMs: port === undefined ? undefined : (readDurationMs("idle", values.idle) ?? PAGE_LIMITS.idleMs),
   });

@@ -38,7 +38,8 @@ async function launchChrome(): Promise<DevToolsClient> {
   const child = spawn(path, [...FLAGS, `--user-data-dir=${profile}`], {
     stdio: ["ignore", "ignore", "pipe", "pipe", "pipe"],
   });
-  const [input, output] = [child.stdio[3] as Writable, child.stdio[4] as Readable];
+  const input = child.stdio[3] as Writable;
+  const output = child.stdio[4] as Readable;
   const exited = deferred();
   // Chrome exits when its pipe closes, so it does not outlive even a killed Gangway.
   const devTools = new DevToolsClient(
@@ -50,7 +51,8 @@ async function launchChrome(): Promise<DevToolsClient> {
       clearTimeout(timer);
     },
   );
-  let [lastWords, partial] = ["", ""];
+  let lastWords = "";
+  let partial = "";
   const finish = (detail: string): void => {
     devTools.end(`Chrome ended. ${detail}`.trim());
     rm(profile, { recursive: true, force: true, maxRetries: 5 }).then(exited.resolve, () => exited.resolve());
@@ -99,14 +101,17 @@ export async function useBrowser(
 ): Promise<{ devTools: DevToolsClient; release: () => Promise<void> }> {
   const shared = browsers.get(browserUrl) ?? { connecting: browserUrl ? attach(browserUrl) : launchChrome(), users: 0 };
   browsers.set(browserUrl, shared);
-  const forget = (): boolean => browsers.get(browserUrl) === shared && browsers.delete(browserUrl);
+  const forget = (): void => {
+    if (browsers.get(browserUrl) === shared) browsers.delete(browserUrl);
+  };
   shared.connecting.catch(forget);
   shared.users++;
   const devTools = await shared.connecting;
   const stopListening = onAbort(devTools.ended, forget);
   const release = async (): Promise<void> => {
     stopListening();
-    if (--shared.users > 0) return;
+    shared.users--;
+    if (shared.users > 0) return;
     forget();
     await devTools.close();
   };

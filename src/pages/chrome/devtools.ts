@@ -31,8 +31,9 @@ export class DevToolsClient {
   async send<T = JsonObject>(method: string, params: object = {}, sessionId?: string): Promise<T> {
     this.ended.throwIfAborted();
     const reply = deferred<JsonObject>();
-    this.#pending.set(++this.#lastId, reply);
-    this.#write(JSON.stringify({ id: this.#lastId, method, params, sessionId }));
+    const id = ++this.#lastId;
+    this.#pending.set(id, reply);
+    this.#write(JSON.stringify({ id, method, params, sessionId }));
     return (await reply.promise) as T;
   }
 

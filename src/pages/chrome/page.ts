@@ -3,7 +3,7 @@ import { abortable, deferred, onAbort, sleep, type Deferred } from "../../base/a
 import { BridgeError, hasCode, toBridgeError } from "../../base/errors.ts";
 import type { JsonObject } from "../../base/json.ts";
 import { noFindings, pageClosed, pageStalled, type PageActivity, type EnginePage, type PageAnswer } from "../engine.ts";
-import { note } from "../findings.ts";
+import { addFinding } from "../findings.ts";
 import { PAGE_LIMITS } from "../limits.ts";
 import { assertToolsAllowed } from "../permission.ts";
 import { ToolSet } from "../tool-set.ts";
@@ -42,12 +42,12 @@ interface NetworkEvent {
   response: { url: string; status: number; headers: Record<string, string> };
 }
 
-const describe = (thrown?: Thrown): string =>
+const describeThrown = (thrown?: Thrown): string =>
   (thrown?.description ?? String(thrown?.value)).replace(/\n\s+at [^]*/, "");
 
 function toAnswer({ status, output, errorText, exception }: Responded): PageAnswer {
   if (status === "Completed") return { output: typeof output === "string" ? output : JSON.stringify(output ?? null) };
-  return { error: errorText || (exception ? describe(exception) : "The page cancelled the call.") };
+  return { error: errorText || (exception ? describeThrown(exception) : "The page cancelled the call.") };
 }
 
 export class ChromePage implements EnginePage {
@@ -65,7 +65,8 @@ export class ChromePage implements EnginePage {
   readonly #frames: FrameTools;
   readonly #requests = new Map<string, string>();
   readonly #replies = new Map<string, Deferred<Responded>>();
-  #navigating = false;
+  /** Set while the main frame navigates, and resolved when it stops. */
+  #navigation?: Deferred<void>;
   #calling = false;
   #fetchedScripts = 0;
   #closing?: Promise<void>;
@@ -77,15 +78,19 @@ export class ChromePage implements EnginePage {
     this.#stallMs = stallMs;
     const listener: DevToolsListener = (method, params, sessionId) => {
       try {
-        if ((sessionId ?? (params as { sessionId?: string }).sessionId) === tab.sessionId)
-          this.#events[method]?.(params);
+        // `Target.detachedFromTarget` names its session in its parameters.
+        const owner = sessionId ?? (params as { sessionId?: string }).sessionId;
+        if (owner === tab.sessionId) this.#events[method]?.(params);
       } catch (error) {
         this.#life.abort(toBridgeError(error));
       }
     };
     tab.devTools.listeners.add(listener);
     const stopListening = onAbort(tab.devTools.ended, () => this.#life.abort(tab.devTools.ended.reason));
-    onAbort(this.ended, () => (stopListening(), tab.devTools.listeners.delete(listener)));
+    onAbort(this.ended, () => {
+      stopListening();
+      tab.devTools.listeners.delete(listener);
+    });
   }
 
   static async create(
@@ -118,13 +123,13 @@ export class ChromePage implements EnginePage {
       repeatMs = null,
     } = await this.#read<PageActivity & { ready: boolean; inline: number }>(READ_ACTIVITY);
     this.findings.scriptsRun = this.#fetchedScripts + inline;
-    return { loading: !ready || this.#navigating, busy: this.#requests.size > 0, timerMs, repeatMs };
+    return { loading: !ready || this.#navigation !== undefined, busy: this.#requests.size > 0, timerMs, repeatMs };
   }
 
   async call(name: string, input: JsonObject, signal: AbortSignal): Promise<PageAnswer> {
     const tool = this.#frames.get(name);
     // Chromium 156 crashes a page that is sent a call while it navigates.
-    while (this.#navigating) await abortable(sleep(5, signal), this.ended);
+    while (this.#navigation) await abortable(abortable(this.#navigation.promise, signal), this.ended);
     if (!tool || tool !== this.#frames.get(name))
       return { error: `The page moved on, so ${name} did not run. List its tools again.` };
     const done = new AbortController();
@@ -153,7 +158,8 @@ export class ChromePage implements EnginePage {
 
   close(): Promise<void> {
     this.#life.abort(pageClosed());
-    return (this.#closing ??= this.#tab.release());
+    this.#closing ??= this.#tab.release();
+    return this.#closing;
   }
 
   #send<T = JsonObject>(method: string, params?: object): Promise<T> {
@@ -167,7 +173,7 @@ export class ChromePage implements EnginePage {
       this.#send("Page.enable"),
       this.#send("Runtime.enable"),
       this.#send("Network.enable", { maxTotalBufferSize: 0 }),
-      this.#tab.borrowedAt ?? this.#send("Page.addScriptToEvaluateOnNewDocument", { source }),
+      this.#tab.borrowedAt ? undefined : this.#send("Page.addScriptToEvaluateOnNewDocument", { source }),
       this.#send("WebMCP.enable").catch((cause: unknown) => {
         if (!hasCode(cause, "rpc")) throw cause;
         throw new BridgeError("unsupported-version", "This Chrome has no WebMCP in its DevTools protocol. Update it.", {
@@ -187,12 +193,13 @@ export class ChromePage implements EnginePage {
 
   /** Evaluates in the page. One that cannot answer has hung, unless a person can be holding it up with a dialog. */
   async #read<T>(expression: string): Promise<Partial<T>> {
-    // Chrome holds the question back while a navigation waits for its server.
     const askedAt = performance.now();
-    const check = (): void =>
-      this.#navigating && performance.now() - askedAt < PAGE_LIMITS.loadMs
-        ? void timer.refresh()
-        : this.#life.abort(pageStalled(this.#stallMs));
+    const check = (): void => {
+      // Chrome holds the question back while a navigation waits for its server.
+      const isHeldBack = this.#navigation !== undefined && performance.now() - askedAt < PAGE_LIMITS.loadMs;
+      if (isHeldBack) timer.refresh();
+      else this.#life.abort(pageStalled(this.#stallMs));
+    };
     const timer = setTimeout(check, this.attended ? PAGE_LIMITS.attendedCallMs : this.#stallMs);
     try {
       const { result } = await this.#send<{ result: { value?: T } }>("Runtime.evaluate", {
@@ -209,6 +216,7 @@ export class ChromePage implements EnginePage {
     }
   }
 
+  /** Keeps asking the page something during a call, so that a hang is noticed. */
   async #watch(until: AbortSignal): Promise<never> {
     for (;;) {
       await sleep(this.#stallMs / 10, until);
@@ -217,57 +225,70 @@ export class ChromePage implements EnginePage {
   }
 
   #reply(invocationId: string): Deferred<Responded> {
-    return this.#replies.get(invocationId) ?? this.#replies.set(invocationId, deferred()).get(invocationId)!;
+    if (!this.#replies.has(invocationId)) this.#replies.set(invocationId, deferred());
+    return this.#replies.get(invocationId)!;
+  }
+
+  #navigationStarted(frameId: string): void {
+    if (frameId === this.#tab.targetId) this.#navigation ??= deferred();
+  }
+
+  #navigationEnded(frameId: string, url = this.url): void {
+    if (frameId !== this.#tab.targetId) return;
+    this.url = url;
+    this.#navigation?.resolve();
+    this.#navigation = undefined;
   }
 
   #requestEnded({ requestId, type, errorText }: NetworkEvent): void {
     if (errorText && type === "Script")
-      note(this.findings.failedScripts, `${this.#requests.get(requestId)} (${errorText})`);
+      addFinding(this.findings.failedScripts, `${this.#requests.get(requestId)} (${errorText})`);
     this.#requests.delete(requestId);
   }
 
   readonly #events: Record<string, (params: never) => unknown> = {
     "WebMCP.toolsAdded": ({ tools }: { tools: CdpTool[] }) => tools.forEach((tool) => this.#frames.add(tool)),
     "WebMCP.toolsRemoved": ({ tools }: { tools: CdpTool[] }) => tools.forEach((tool) => this.#frames.remove(tool)),
-    "WebMCP.toolResponded": (reply: Responded) => this.#calling && this.#reply(reply.invocationId).resolve(reply),
+    "WebMCP.toolResponded": (reply: Responded) => {
+      if (this.#calling) this.#reply(reply.invocationId).resolve(reply);
+    },
     "Page.frameNavigated": ({ frame }: { frame: { id: string; url: string; urlFragment?: string } }) => {
       this.#frames.forgetFrame(frame.id);
-      if (frame.id !== this.#tab.targetId) return;
-      [this.url, this.#navigating] = [frame.url + (frame.urlFragment ?? ""), false];
-      this.#requests.clear();
+      this.#navigationEnded(frame.id, frame.url + (frame.urlFragment ?? ""));
+      if (frame.id === this.#tab.targetId) this.#requests.clear();
     },
-    "Page.frameDetached": ({ frameId }: { frameId: string }) =>
-      frameId !== this.#tab.targetId && this.#frames.forgetFrame(frameId),
-    "Page.navigatedWithinDocument": ({ frameId, url }: { frameId: string; url: string }) => {
-      if (frameId === this.#tab.targetId) [this.url, this.#navigating] = [url, false];
+    "Page.frameDetached": ({ frameId }: { frameId: string }) => {
+      if (frameId !== this.#tab.targetId) this.#frames.forgetFrame(frameId);
     },
-    "Page.frameStartedNavigating": ({ frameId }: { frameId: string }) =>
-      (this.#navigating ||= frameId === this.#tab.targetId),
-    "Page.frameStartedLoading": ({ frameId }: { frameId: string }) =>
-      (this.#navigating ||= frameId === this.#tab.targetId),
-    "Page.frameStoppedLoading": ({ frameId }: { frameId: string }) =>
-      (this.#navigating &&= frameId !== this.#tab.targetId),
+    "Page.navigatedWithinDocument": ({ frameId, url }: { frameId: string; url: string }) =>
+      this.#navigationEnded(frameId, url),
+    "Page.frameStartedNavigating": ({ frameId }: { frameId: string }) => this.#navigationStarted(frameId),
+    "Page.frameStartedLoading": ({ frameId }: { frameId: string }) => this.#navigationStarted(frameId),
+    "Page.frameStoppedLoading": ({ frameId }: { frameId: string }) => this.#navigationEnded(frameId),
     // With nobody there, an alert is closed and a question is declined.
-    "Page.javascriptDialogOpening": ({ type }: { type: string }) =>
-      this.attended || this.#send("Page.handleJavaScriptDialog", { accept: type === "beforeunload" }).catch(() => {}),
-    "Network.requestWillBeSent": ({ requestId, type, request }: NetworkEvent) =>
-      /^(?:Script|Fetch|XHR)$/.test(type ?? "") && this.#requests.set(requestId, request.url),
+    "Page.javascriptDialogOpening": ({ type }: { type: string }) => {
+      if (!this.attended)
+        this.#send("Page.handleJavaScriptDialog", { accept: type === "beforeunload" }).catch(() => {});
+    },
+    "Network.requestWillBeSent": ({ requestId, type, request }: NetworkEvent) => {
+      if (/^(?:Script|Fetch|XHR)$/.test(type ?? "")) this.#requests.set(requestId, request.url);
+    },
     "Network.loadingFinished": (event: NetworkEvent) => this.#requestEnded(event),
     "Network.loadingFailed": (event: NetworkEvent) => this.#requestEnded(event),
     "Network.responseReceived": ({ requestId, type, frameId, response }: NetworkEvent) => {
       if (type === "Script" && response.status < 400) this.#fetchedScripts++;
-      else if (type === "Script") note(this.findings.failedScripts, `${response.url} (HTTP ${response.status})`);
-      // A body that the page never reads never finishes.
+      else if (type === "Script") addFinding(this.findings.failedScripts, `${response.url} (HTTP ${response.status})`);
+      // Chrome never reports the end of a fetch whose body the page does not read, so that wait has a deadline.
       if (type === "Fetch") setTimeout(() => this.#requests.delete(requestId), 500).unref();
       if (type !== "Document" || frameId !== this.#tab.targetId) return;
       this.findings.status = response.status;
       const headers = Object.entries(response.headers).map(([name, value]) => [name.toLowerCase(), value] as const);
-      // A person may pass through such a page, to sign in. It has no tools meanwhile.
+      // In their own Chrome, a person may pass through a page that forbids tools, such as one for signing in.
       if (!this.attended || this.url === "about:blank")
         assertToolsAllowed(new URL(response.url), Object.fromEntries(headers));
     },
     "Runtime.exceptionThrown": ({ exceptionDetails }: { exceptionDetails: { exception?: Thrown } }) =>
-      note(this.findings.errors, describe(exceptionDetails.exception)),
+      addFinding(this.findings.errors, describeThrown(exceptionDetails.exception)),
     "Inspector.targetCrashed": () => this.#life.abort(new BridgeError("session-lost", "The page crashed.")),
     "Target.detachedFromTarget": () => this.#life.abort(new BridgeError("session-lost", "The page's tab was closed.")),
   };

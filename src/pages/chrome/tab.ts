@@ -29,7 +29,7 @@ async function findTab(devTools: DevToolsClient, url: URL): Promise<{ targetId: 
 export async function openTab(url: URL, browserUrl?: string): Promise<ChromeTab> {
   const browser = await useBrowser(browserUrl);
   const { devTools } = browser;
-  // The first of these takes the others with it.
+  // Only the first of these is sent: disposing a context closes its tab, and closing a tab detaches from it.
   const undo: [method: string, params: object][] = [];
   let targetId = "";
   const release = async (): Promise<void> => {
@@ -46,13 +46,10 @@ export async function openTab(url: URL, browserUrl?: string): Promise<ChromeTab>
     }
     const borrowed = browserUrl ? await findTab(devTools, url) : undefined;
     const size = browserUrl ? {} : { width: 1280, height: 720 };
-    ({ targetId } =
+    const target =
       borrowed ??
-      (await devTools.send<{ targetId: string }>("Target.createTarget", {
-        url: "about:blank",
-        ...context,
-        ...size,
-      })));
+      (await devTools.send<{ targetId: string }>("Target.createTarget", { url: "about:blank", ...context, ...size }));
+    targetId = target.targetId;
     claimed.add(targetId);
     if (!borrowed) undo.push(["Target.closeTarget", { targetId }]);
     const { sessionId } = await devTools.send<{ sessionId: string }>("Target.attachToTarget", {

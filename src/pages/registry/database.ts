@@ -60,7 +60,11 @@ export async function openDatabase(file: string): Promise<Database> {
         await sleep(20);
       }
     }
-    if (versionOf(database) === 0) database.transaction(() => versionOf(database) || database.exec(SCHEMA)).immediate();
+    const createTables = database.transaction(() => {
+      // Another process may have created them while this one waited for the lock.
+      if (versionOf(database) === 0) database.exec(SCHEMA);
+    });
+    if (versionOf(database) === 0) createTables.immediate();
     return database;
   } catch (cause) {
     throw new BridgeError(

@@ -11,7 +11,7 @@ export class Recorder {
   readonly #onError: (error: unknown) => void;
   #opening?: Promise<Registry>;
   #seen: [url: string, tools: PageTool[]][] = [];
-  #uses = new Map<string, number>();
+  readonly #uses = new Map<string, { url: string; name: string; times: number }>();
   #timer?: ReturnType<typeof setTimeout>;
 
   /** `file` is `false` for no registry, and `undefined` for the usual one. */
@@ -26,7 +26,8 @@ export class Recorder {
 
   used(url: string, name: string): void {
     const key = `${name} ${url}`;
-    this.#later(() => this.#uses.set(key, (this.#uses.get(key) ?? 0) + 1));
+    const times = (this.#uses.get(key)?.times ?? 0) + 1;
+    this.#later(() => this.#uses.set(key, { url, name, times }));
   }
 
   /** The registry, with all that has been seen in it. */
@@ -42,12 +43,12 @@ export class Recorder {
     try {
       const registry = await this.#open();
       for (const [url, tools] of this.#seen) registry.record(url, tools);
-      for (const [key, uses] of this.#uses)
-        registry.countUses(key.slice(key.indexOf(" ") + 1), key.split(" ", 1)[0] ?? "", uses);
+      for (const { url, name, times } of this.#uses.values()) registry.countUses(url, name, times);
     } catch (error) {
       this.#onError(error);
     }
-    [this.#seen, this.#uses] = [[], new Map()];
+    this.#seen = [];
+    this.#uses.clear();
   }
 
   #later(note: () => void): void {
@@ -59,6 +60,7 @@ export class Recorder {
   async #open(): Promise<Registry> {
     const file = this.#file;
     if (file === false) throw new BridgeError("storage", "This server runs without a registry.");
-    return (this.#opening ??= import("./registry.ts").then(({ Registry }) => Registry.open(file)));
+    this.#opening ??= import("./registry.ts").then(({ Registry }) => Registry.open(file));
+    return this.#opening;
   }
 }

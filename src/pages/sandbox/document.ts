@@ -10,6 +10,8 @@ import { readSnapshot } from "./snapshot.ts";
 import { moduleText, ScriptSources } from "./sources.ts";
 import type { Storages } from "./storage.ts";
 
+const WASI_BAD_DESCRIPTOR = 8;
+
 const GUEST_MESSAGE = /^(?:tool-added|tool-removed|answer|navigate|moved|parsed|finding|layout-read)$/;
 
 /** Everything that the guest can ask of the host. */
@@ -62,7 +64,7 @@ export class GuestDocument {
       memoryLimit: PAGE_LIMITS.memoryBytes,
       maxStackSize: MAX_STACK_SIZE,
       // The default would write to the process's stdout, which carries MCP.
-      wasi: () => ({ fd_write: () => 8 }),
+      wasi: () => ({ fd_write: () => WASI_BAD_DESCRIPTOR }),
       moduleLoader: {
         normalize: (importer, name) =>
           hidingStack(() => document.#sources.resolve(name, URL.canParse(importer) ? importer : document.#url)),
@@ -73,7 +75,7 @@ export class GuestDocument {
       },
     });
     release();
-    // Most pages load within this, without a search for cycles. The engine sets the threshold itself after its first.
+    // Most pages load within this many bytes, and so before any collection. After the first, the engine sets its own.
     vm.gcThreshold = 24_000_000;
     // The engine copies what a callback returns, and leaves the original to be freed.
     let returned: JSValueHandle | undefined;
@@ -81,7 +83,8 @@ export class GuestDocument {
       vm.registerHostCallback(name, (json) => {
         const result = hidingStack(() => callback(String(json)));
         returned?.dispose();
-        return (returned = result);
+        returned = result;
+        return result;
       });
     register("host", (json) => vm.newString(document.#answer(json)));
     register("run", (json) => document.#run(JSON.parse(json) as Runnable));

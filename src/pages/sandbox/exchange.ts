@@ -54,7 +54,8 @@ export async function exchange(url: URL, destination: Destination, outgoing: Out
   let length = 0;
   for await (const chunk of (await decompressed(response)) as AsyncIterable<Buffer>) {
     outgoing.onBytes(chunk.length);
-    if ((length += chunk.length) > PAGE_LIMITS.responseBytes) {
+    length += chunk.length;
+    if (length > PAGE_LIMITS.responseBytes) {
       throw new BridgeError("limit", `A response is larger than ${formatBytes(PAGE_LIMITS.responseBytes)}.`);
     }
     chunks.push(chunk);

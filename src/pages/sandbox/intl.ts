@@ -14,8 +14,11 @@ const LOCALE_FIELDS = "baseName language script region calendar caseFirst collat
 
 const formatters = new LRUCache<string, Callable>({ max: 100 });
 
-const operand = (item: Operand): unknown =>
-  "number" in item ? Number(item.number) : "bigint" in item ? BigInt(item.bigint) : item.value;
+function operand(item: Operand): unknown {
+  if ("number" in item) return Number(item.number);
+  if ("bigint" in item) return BigInt(item.bigint);
+  return item.value;
+}
 
 function known(pattern: RegExp, name: string): string {
   if (typeof name === "string" && pattern.test(name)) return name;
@@ -28,7 +31,8 @@ function formatterFor(recipe: string): Callable {
   if (!formatter) {
     const [name, locales, options] = JSON.parse(recipe) as [string, unknown, unknown];
     const Constructor = Reflect.get(Intl, known(CONSTRUCTOR, name)) as new (...args: unknown[]) => Callable;
-    formatters.set(recipe, (formatter = new Constructor(locales ?? undefined, options ?? undefined)));
+    formatter = new Constructor(locales ?? undefined, options ?? undefined);
+    formatters.set(recipe, formatter);
   }
   return formatter;
 }

@@ -36,7 +36,8 @@ export class MainThread {
 
   /** Runs page code where the watchdog can see it. */
   watched(task: () => void): void {
-    Atomics.store(this.#data.shared, RUNNING, (this.#lastTask = (this.#lastTask % 1e9) + 1));
+    this.#lastTask = (this.#lastTask % 1e9) + 1;
+    Atomics.store(this.#data.shared, RUNNING, this.#lastTask);
     try {
       task();
     } finally {
@@ -47,7 +48,11 @@ export class MainThread {
   /** Returns the message's length. A page that talks faster than the main thread reads is made to wait. */
   tell(message: FromWorker): number {
     const { shared } = this.#data;
-    for (let backlog; (backlog = Atomics.load(shared, BACKLOG)) > MAX_BACKLOG;) Atomics.wait(shared, BACKLOG, backlog);
+    let backlog = Atomics.load(shared, BACKLOG);
+    while (backlog > MAX_BACKLOG) {
+      Atomics.wait(shared, BACKLOG, backlog);
+      backlog = Atomics.load(shared, BACKLOG);
+    }
     const json = JSON.stringify(message);
     Atomics.add(shared, BACKLOG, json.length);
     this.#port.postMessage(json);
@@ -59,8 +64,9 @@ export class MainThread {
       throw new Error("The page has too many requests under way.");
     }
     const reply = deferred<HostReply>();
-    this.#pending.set(++this.#lastId, reply);
-    const length = this.tell({ type: "request", id: this.#lastId, service, args });
+    const id = ++this.#lastId;
+    this.#pending.set(id, reply);
+    const length = this.tell({ type: "request", id, service, args });
     this.#pendingChars += length;
     return unwrap<ServiceValue<S>>(await reply.promise.finally(() => (this.#pendingChars -= length)));
   }

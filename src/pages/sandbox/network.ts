@@ -4,6 +4,7 @@ import { BridgeError, messageOf } from "../../base/errors.ts";
 import { formatBytes } from "../../base/text.ts";
 import { isLoopbackHost } from "../../base/url.ts";
 import { mayReach, systemResolver, type AddressSpace, type Resolver } from "../../host/addresses.ts";
+import { becomesGet, isRedirectStatus } from "../../host/redirects.ts";
 import { PAGE_LIMITS } from "../limits.ts";
 import { Cookies } from "./cookies.ts";
 import * as cors from "./cors.ts";
@@ -44,6 +45,12 @@ function pageHeaders({ headers = [], mode }: PageRequest): cors.LowerCaseHeaders
   return Object.fromEntries(
     named.filter(([name, value]) => (simpleOnly ? cors.isSimpleHeader(name, value) : !cors.isForbiddenHeader(name))),
   );
+}
+
+function responseType(hop: { isRedirect: boolean; crossOrigin: boolean; checksCors: boolean }): PageResponse["type"] {
+  if (hop.isRedirect) return "opaqueredirect";
+  if (!hop.crossOrigin) return "basic";
+  return hop.checksCors ? "cors" : "opaque";
 }
 
 function toPageResponse(fetched: Fetched, withCredentials: boolean): PageResponse {
@@ -181,17 +188,18 @@ export class Network {
       if (checksCors && !cors.allowsOrigin(response.headers, origin, credentials === "include")) throw refusal;
 
       const { status, headers } = response;
-      const isRedirect = [301, 302, 303, 307, 308].includes(status) && headers.location !== undefined;
+      const isRedirect = isRedirectStatus(status) && headers.location !== undefined;
       if (!isRedirect || redirect === "manual") {
-        const type = isRedirect ? "opaqueredirect" : !crossOrigin ? "basic" : checksCors ? "cors" : "opaque";
+        const type = responseType({ isRedirect, crossOrigin, checksCors });
         return { ...response, url, type, redirected: hops > 0 };
       }
       if (redirect === "error") throw new BridgeError("network", `${url.origin} answered with a redirect.`);
 
       const next = new URL(headers.location ?? "", url);
       next.hash ||= url.hash;
-      if (status === 303 || (status < 303 && method === "POST")) {
-        [method, body] = ["GET", undefined];
+      if (becomesGet(status, method)) {
+        method = "GET";
+        body = undefined;
         delete own["content-type"];
       }
       if (next.origin !== url.origin) {
@@ -199,7 +207,8 @@ export class Network {
         if (url.origin !== origin) origin = "null";
       }
       // A public server cannot redirect even the person's own request to a private one.
-      [url, space] = [next, response.space];
+      space = response.space;
+      url = next;
     }
     throw new BridgeError("network", `${url.origin} redirects more than ${MAX_REDIRECTS} times.`);
   }
@@ -223,7 +232,8 @@ export class Network {
       throw new BridgeError("local-network", `${url.origin} is a private address, which is out of reach from here.`);
     }
     const onBytes = (length: number): void => {
-      if ((this.downloaded += length) <= PAGE_LIMITS.downloadBytes) return;
+      this.downloaded += length;
+      if (this.downloaded <= PAGE_LIMITS.downloadBytes) return;
       throw new BridgeError("limit", `The page downloaded more than ${formatBytes(PAGE_LIMITS.downloadBytes)}.`);
     };
     return async (method, own, body) => {

@@ -6,7 +6,7 @@ import { BridgeError, hasCode, messageOf, toBridgeError } from "../../base/error
 import { isRecord, type JsonObject } from "../../base/json.ts";
 
 import { noFindings, pageClosed, pageStalled, type PageActivity, type EnginePage, type PageAnswer } from "../engine.ts";
-import { note } from "../findings.ts";
+import { addFinding } from "../findings.ts";
 import { PAGE_LIMITS } from "../limits.ts";
 import { assertToolsAllowed } from "../permission.ts";
 import { SNAPSHOT_FILE, WORKER_FILE } from "../sandbox-files.ts";
@@ -44,9 +44,9 @@ export class SandboxPage implements EnginePage {
   /** The navigation under way, until its document has replaced the last one. */
   #navigation?: AbortController;
   #navigations = 0;
-  /** Documents sent to the worker and not yet in place. Until they are, it still speaks for an older one. */
+  /** Documents sent to the worker and not yet in place. Until they are, its messages come from an older document. */
   #uncommitted = 0;
-  /** What the page has lacked between calls. After the first, it is too late to change engine. */
+  /** What the page has lacked since the last call, for the next to report. Unset before the first call. */
   #untoldNeeds?: string[];
   #call?: { id: number; needs: string[]; outlivedDocument?: boolean };
 
@@ -87,9 +87,12 @@ export class SandboxPage implements EnginePage {
   }
 
   async call(name: string, input: JsonObject, signal: AbortSignal): Promise<PageAnswer> {
-    this.#network.downloaded = this.#navigations = 0;
+    this.#network.downloaded = 0;
+    this.#navigations = 0;
     const answering = this.#ask({ type: "call", name, input });
-    const { id, needs } = (this.#call = { id: this.#lastId, needs: this.#untoldNeeds?.splice(0) ?? [] });
+    const id = this.#lastId;
+    const needs = this.#untoldNeeds?.splice(0) ?? [];
+    this.#call = { id, needs };
     this.#untoldNeeds ??= [];
     const release = onAbort(signal, () => this.#post({ type: "cancel" }));
     try {
@@ -123,9 +126,16 @@ export class SandboxPage implements EnginePage {
     let seen = { task: 0, totalMs: 0, busyMs: 0 };
     const timer = setInterval(() => {
       const running = Atomics.load(this.#shared, RUNNING);
-      if (running === 0 || Math.abs(running) !== seen.task) seen = { task: Math.abs(running), totalMs: 0, busyMs: 0 };
-      else if (running > 0 && (seen.busyMs += tickMs) >= stallMs) this.#end(pageStalled(stallMs));
-      else if ((seen.totalMs += tickMs) >= PAGE_LIMITS.loadMs) this.#end(pageStalled(PAGE_LIMITS.loadMs));
+      const task = Math.abs(running);
+      if (task === 0 || task !== seen.task) {
+        seen = { task, totalMs: 0, busyMs: 0 };
+        return;
+      }
+      const waitsForNetwork = running < 0;
+      seen.totalMs += tickMs;
+      if (!waitsForNetwork) seen.busyMs += tickMs;
+      if (seen.busyMs >= stallMs) this.#end(pageStalled(stallMs));
+      else if (seen.totalMs >= PAGE_LIMITS.loadMs) this.#end(pageStalled(PAGE_LIMITS.loadMs));
     }, tickMs);
     onAbort(this.ended, () => clearInterval(timer));
   }
@@ -136,8 +146,9 @@ export class SandboxPage implements EnginePage {
 
   #ask(question: { type: "activity" } | { type: "call"; name: string; input: unknown }): Promise<unknown> {
     const answer = deferred<unknown>();
-    this.#asked.set(++this.#lastId, answer);
-    this.#post({ ...question, id: this.#lastId });
+    const id = ++this.#lastId;
+    this.#asked.set(id, answer);
+    this.#post({ ...question, id });
     return abortable(answer.promise, this.ended);
   }
 
@@ -149,7 +160,8 @@ export class SandboxPage implements EnginePage {
 
   async #navigate(request: PageRequest, from: Omit<Initiator, "signal">): Promise<void> {
     this.#navigation?.abort(new BridgeError("cancelled", "The page went elsewhere."));
-    const navigation = (this.#navigation = new AbortController());
+    const navigation = new AbortController();
+    this.#navigation = navigation;
     const late = new BridgeError("unreachable", `The site did not answer in ${PAGE_LIMITS.loadMs / 1000} s.`);
     const timer = setTimeout(() => navigation.abort(late), PAGE_LIMITS.loadMs);
     try {
@@ -181,7 +193,8 @@ export class SandboxPage implements EnginePage {
   }
 
   #followPage(request: PageRequest, from: Initiator): void {
-    if (++this.#navigations > PAGE_LIMITS.navigations) {
+    this.#navigations++;
+    if (this.#navigations > PAGE_LIMITS.navigations) {
       throw new BridgeError("limit", `The page navigated more than ${PAGE_LIMITS.navigations} times by itself.`);
     }
     this.#navigate(request, from).catch((error: unknown) => {
@@ -205,8 +218,8 @@ export class SandboxPage implements EnginePage {
   }
 
   #need(what: string): void {
-    note(this.findings.needs, what);
-    note(this.#call?.needs ?? this.#untoldNeeds ?? [], what);
+    addFinding(this.findings.needs, what);
+    addFinding(this.#call?.needs ?? this.#untoldNeeds ?? [], what);
   }
 
   #hear(json: string): void {
@@ -231,7 +244,8 @@ export class SandboxPage implements EnginePage {
       case "tool-removed":
         return this.tools.remove(message.name);
       case "navigate":
-        return from && this.#followPage(message.request, from);
+        if (from) this.#followPage(message.request, from);
+        return;
       case "moved":
         if (from?.url && mayPushState(from.url, new URL(message.url))) this.url = new URL(message.url).href;
         return;
@@ -242,16 +256,18 @@ export class SandboxPage implements EnginePage {
         return;
       case "parsed":
         // As in Chrome, a call that ends in a navigation gives the JSON-LD of the page that it led to.
-        return this.#answer(this.#call?.outlivedDocument ? this.#call.id : undefined, { output: message.linkedData });
+        if (this.#call?.outlivedDocument) this.#answer(this.#call.id, { output: message.linkedData });
+        return;
       case "script-run":
         this.findings.scriptsRun++;
         this.findings.mentions = [...new Set([...this.findings.mentions, ...message.mentions])];
         return;
       case "finding":
         if (message.list === "needs") return this.#need(message.text);
-        return note(this.findings[message.list === "errors" ? "errors" : "failedScripts"], message.text);
+        return addFinding(this.findings[message.list === "errors" ? "errors" : "failedScripts"], message.text);
       case "layout-read":
-        return this.#call && note(this.#call.needs, "layout");
+        if (this.#call) addFinding(this.#call.needs, "layout");
+        return;
       case "crashed":
         throw new BridgeError("limit", `The page crashed: ${message.message}.`);
     }

@@ -52,8 +52,10 @@ export class ScriptSources {
   /** Failures are left for the engine to report, when it asks for the module. */
   async preloadImports({ url, text, type }: ScriptSource, seen = new Set<string>()): Promise<void> {
     try {
-      const imports = type.includes("json") ? [] : lex(text)[0].filter(({ d }) => d === -1);
-      await Promise.allSettled(imports.map(async ({ n = "" }) => this.preload(this.resolve(n, url), "module", seen)));
+      const imports = type.includes("json") ? [] : lex(text)[0].filter(({ d: dynamicStart }) => dynamicStart === -1);
+      await Promise.allSettled(
+        imports.map(async ({ n: name = "" }) => this.preload(this.resolve(name, url), "module", seen)),
+      );
     } catch {
       return;
     }

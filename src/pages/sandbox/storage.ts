@@ -11,8 +11,10 @@ export class Storages {
     storageSet(area: string, key: string, value: string | null): boolean;
   } {
     const itemsOf = (area: string): Map<string, string> => {
-      const name = `${area === "local"} ${origin}`;
-      return this.#areas.get(name) ?? this.#areas.set(name, new Map()).get(name)!;
+      // The guest names the area, and must not be able to invent more of them.
+      const name = `${area === "local" ? "local" : "session"} ${origin}`;
+      if (!this.#areas.has(name)) this.#areas.set(name, new Map());
+      return this.#areas.get(name)!;
     };
     return {
       storageKeys: (area) => [...itemsOf(area).keys()],

@@ -49,7 +49,9 @@ export class Pool {
       },
       onTools: (page, isChange) => {
         // A query that a call led to may hold its arguments, and opening it again could repeat that call.
-        this.#record(page.url === openedAt ? address.href : bareAddress(page.url) + new URL(page.url).hash, page.tools);
+        const hasMoved = page.url !== openedAt;
+        const home = hasMoved ? bareAddress(page.url) + new URL(page.url).hash : address.href;
+        this.#record(home, page.tools);
         if (isChange) onChange();
       },
     });
@@ -75,9 +77,8 @@ export class Pool {
   #admit(page: LivePage): void {
     const { maxPages } = this.options;
     if (this.#open.size >= maxPages) {
-      const [oldest] = [...this.#open]
-        .filter(({ isBusy }) => !isBusy)
-        .sort((a, b) => Number(a.hasState) - Number(b.hasState) || a.usedAt - b.usedAt);
+      const idle = [...this.#open].filter(({ isBusy }) => !isBusy).sort((a, b) => a.usedAt - b.usedAt);
+      const oldest = idle.find(({ hasState }) => !hasState) ?? idle[0];
       if (!oldest)
         throw new BridgeError(
           "limit",

@@ -25,8 +25,9 @@ export class StdioAdapter {
   #stateless: StatelessServer | undefined;
   /** The tabs that share the stateless process. */
   readonly #tabs = new Map<AbortSignal, () => void>();
-  /** Spares later connections the probe, until a handshake fails. */
+  /** The program is known to be from before 2026-07-28, so it is not probed again until a handshake fails. */
   #needsHandshake = false;
+  /** Settles once a new process may start in place of the last. */
   #handover: Promise<unknown> | undefined;
   #probing: Promise<unknown> | undefined;
 
@@ -56,11 +57,10 @@ export class StdioAdapter {
       if (!message) return errorReply(405, null, -32600, "Only POST works outside a session.");
       if (message.method === "initialize") return this.#initialize(message, body, signal, tab);
       if (!("id" in message)) return ACCEPTED;
-      if (!this.#tabs.has(tab))
-        this.#tabs.set(
-          tab,
-          onAbort(tab, () => this.#release(tab)),
-        );
+      if (!this.#tabs.has(tab)) {
+        const stopListening = onAbort(tab, () => this.#release(tab));
+        this.#tabs.set(tab, stopListening);
+      }
       return this.#postStateless(message, body, signal);
     }
     const session = this.#sessions.get(sessionId);
@@ -80,7 +80,9 @@ export class StdioAdapter {
     this.#stateless = undefined;
     this.#sessions.clear();
     // The program may have been edited to speak another era.
-    this.#handover = Promise.all([this.close(), this.#probing]).then(() => (this.#needsHandshake = false));
+    this.#handover = Promise.all([this.close(), this.#probing]).then(() => {
+      this.#needsHandshake = false;
+    });
     await this.#handover;
     return DONE;
   }
@@ -112,7 +114,9 @@ export class StdioAdapter {
     server.confirmed = !isProbe;
     const adopt = (): void => {
       this.#stateless = server;
-      void server.child.ended.then(() => this.#stateless === server && (this.#stateless = undefined));
+      void server.child.ended.then(() => {
+        if (this.#stateless === server) this.#stateless = undefined;
+      });
     };
     if (!isProbe) {
       adopt();

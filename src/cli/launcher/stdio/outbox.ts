@@ -25,7 +25,7 @@ export class Outbox {
 
   open(): PassThrough {
     if (!this.#stream) {
-      // A failure can come before anything reads the stream, which then finds it there.
+      // The stream may fail before it has a reader. That reader still gets the error, so the event is ignored.
       this.#stream = new PassThrough().on("error", () => {});
       this.#reply.resolve({ status: 200, headers: { "content-type": "text/event-stream" }, body: this.#stream });
     }

@@ -39,7 +39,8 @@ export class StdioSession {
 
   listen(signal: AbortSignal): Promise<RelayedResponse> {
     this.#listener?.open().end();
-    const outbox = (this.#listener = new Outbox());
+    const outbox = new Outbox();
+    this.#listener = outbox;
     outbox.open();
     for (const text of this.#backlog.splice(0)) outbox.push(text);
     onAbort(signal, () => {
@@ -59,7 +60,8 @@ export class StdioSession {
     const calls = [...this.#waiting.values()];
     const owner = token === undefined ? undefined : calls.find(({ progressToken }) => progressToken === token);
     const outbox = owner?.outbox ?? this.#listener ?? calls.at(-1)?.outbox;
-    if (outbox) outbox.push(text);
-    else if (this.#backlog.push(text) > MAX_BACKLOG) this.#backlog.shift();
+    if (outbox) return outbox.push(text);
+    this.#backlog.push(text);
+    if (this.#backlog.length > MAX_BACKLOG) this.#backlog.shift();
   }
 }

@@ -76,16 +76,22 @@ export class StatelessServer {
     return this.confirmed ? (answer ?? reply) : undefined;
   }
 
+  /** Our id for the request that a message from the server belongs to. */
+  #ownerOf(message: JsonObject, isResponse: boolean): string | undefined {
+    const named = isResponse ? message.id : OWNER_PATHS.map((path) => valueAt(message, path)).find(Boolean);
+    if (typeof named === "string") return named.replace(TOKEN_SUFFIX, "");
+    if (isResponse) return undefined;
+    // A log message names no request, so it goes with the latest.
+    return [...this.#calls].findLast(([, { request }]) => request.method !== "subscriptions/listen")?.[0];
+  }
+
   #receive(message: JsonObject, text: string): void {
     const isResponse = !("method" in message);
     // 2026-07-28 has no ping, so a server that does not know it may yet answer the probe.
     if (isResponse && valueAt(message, ["error", "code"]) !== RPC_CODES.methodNotFound) this.#onAwake?.();
-    const named = isResponse ? message.id : OWNER_PATHS.map((path) => valueAt(message, path)).find(Boolean);
-    // A log message names no request, so it goes with the latest.
-    const latest = (): string | undefined =>
-      [...this.#calls].findLast(([, { request }]) => request.method !== "subscriptions/listen")?.[0];
-    const id = typeof named === "string" ? named.replace(TOKEN_SUFFIX, "") : isResponse ? undefined : latest();
-    const call = id === undefined ? undefined : this.#calls.get(id);
+    const id = this.#ownerOf(message, isResponse);
+    if (id === undefined) return;
+    const call = this.#calls.get(id);
     if (!call || (!isResponse && !this.confirmed)) return;
     const restored = text
       .replaceAll(`"${id}"`, () => JSON.stringify(call.request.id))
@@ -93,7 +99,7 @@ export class StatelessServer {
     if (!isResponse) return call.outbox.push(restored);
     const discovered = Array.isArray(valueAt(message, ["result", "supportedVersions"]));
     this.confirmed ||= discovered || valueAt(message, ["error", "code"]) === RPC_CODES.unsupportedVersion;
-    this.#calls.delete(id!);
+    this.#calls.delete(id);
     call.outbox.finish(restored);
   }
 }

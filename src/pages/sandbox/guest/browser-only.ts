@@ -34,7 +34,9 @@ export function foreseeNeeds(execute: unknown): void {
 let layoutReported = false;
 
 /** Pages measure themselves all the time, and it matters only in a call. So it is reported once a call. */
-export const watchLayoutAnew = (): void => void (layoutReported = false);
+export function watchLayoutAnew(): void {
+  layoutReported = false;
+}
 
 export function readLayout(): void {
   if (!layoutReported) tell({ type: "layout-read" });
@@ -75,14 +77,23 @@ export function installBrowserOnly(): void {
   // happy-dom's would keep cookies apart from the page's real ones.
   Reflect.deleteProperty(globalThis, "cookieStore");
   define(globalThis, { cookieStore: methodsLacking("the Cookie Store API", "get getAll set delete addEventListener") });
-  define(HTMLCanvasElement.prototype, { getContext: () => (need("a canvas"), null), toDataURL: lacking("a canvas") });
+  define(HTMLCanvasElement.prototype, {
+    getContext() {
+      need("a canvas");
+      return null;
+    },
+    toDataURL: lacking("a canvas"),
+  });
 
   for (const hook of [symbols.connectedToDocument, symbols.onSetAttribute, symbols.onRemoveAttribute]) {
     Reflect.deleteProperty(HTMLIFrameElement.prototype, hook);
     follow(HTMLIFrameElement.prototype, hook, checkFrame);
   }
   for (const name of ["contentWindow", "contentDocument"]) {
-    defineGetter(HTMLIFrameElement.prototype, name, () => (need("a frame"), null));
+    defineGetter(HTMLIFrameElement.prototype, name, () => {
+      need("a frame");
+      return null;
+    });
   }
 
   define(HTMLElement.prototype, { attachInternals: lacking("ElementInternals") });
@@ -91,6 +102,9 @@ export function installBrowserOnly(): void {
   follow(globalThis, "getComputedStyle", readLayout);
   follow(Element.prototype, "getBoundingClientRect", readLayout);
   for (const name of ["offsetWidth", "offsetHeight", "clientWidth", "clientHeight"]) {
-    defineGetter(HTMLElement.prototype, name, () => (readLayout(), 0));
+    defineGetter(HTMLElement.prototype, name, () => {
+      readLayout();
+      return 0;
+    });
   }
 }

@@ -22,10 +22,21 @@ export const nextPageTask = (): Promise<void> => new Promise((resolve) => queueT
 /** Steps that end the running task. */
 export const afterMicrotasks: (() => void)[] = [];
 
+/** Calls `read` once the running task's microtasks are over, and before any other task. */
+export function readAtTaskEnd<T>(read: () => T): Promise<T> {
+  return new Promise((resolve) => {
+    afterMicrotasks.push(() => {
+      const value = read();
+      queueTask(() => resolve(value));
+    });
+  });
+}
+
 export const hasTasks = (): boolean => tasks.length > 0;
 
 function schedule(timer: Timer): void {
-  let [low, high] = [0, timers.length];
+  let low = 0;
+  let high = timers.length;
   while (low < high) {
     const middle = (low + high) >>> 1;
     if (timers[middle]!.due > timer.due) low = middle + 1;
@@ -63,7 +74,8 @@ function timerDelay(): number {
 /** Tasks and timers take turns, so that neither starves the other. */
 export function runTask(): void {
   timersTurn = !timersTurn;
-  const task = timerDelay() === 0 && (timersTurn || tasks.length === 0) ? timers.pop()?.run : tasks.shift();
+  const runsTimer = timerDelay() === 0 && (timersTurn || tasks.length === 0);
+  const task = runsTimer ? timers.pop()?.run : tasks.shift();
   if (task) guarded(task);
 }
 

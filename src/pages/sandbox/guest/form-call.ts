@@ -1,6 +1,7 @@
 // Calling a declarative tool: filling its form and submitting it.
 import type { JsonObject } from "../../../base/json.ts";
 import { define } from "./define.ts";
+import { readAtTaskEnd } from "./event-loop.ts";
 import { choicesOf, parametersOf, takesMany, type FormParameter } from "./form-schema.ts";
 import { controlsOf, createSubmitEvent, isCheckable, submit, type Submitter } from "./forms.ts";
 import { stringify } from "./host.ts";
@@ -81,13 +82,22 @@ export async function callForm(form: HTMLFormElement, input: JsonObject): Promis
   assertValid(form, submitter);
   let response: Promise<unknown> | undefined;
   const event = createSubmitEvent(submitter);
-  define(event, { agentInvoked: true, respondWith: (result: unknown) => void (response = Promise.resolve(result)) });
+  define(event, {
+    agentInvoked: true,
+    respondWith(result: unknown) {
+      response = Promise.resolve(result);
+      // A rejection is reported below, which may be a task later. Until then it must not count as unhandled.
+      response.catch(() => {});
+    },
+  });
   if (form.dispatchEvent(event)) submit(form, submitter);
   // A browser runs microtasks after each listener, so an async listener may still respond.
-  for (let turn = 0; turn < 20 && !response; turn++) await Promise.resolve();
+  const reaction = (): { response?: Promise<unknown>; isLeaving: boolean } => ({ response, isLeaving: isLeaving() });
+  const reacted = response ? reaction() : await readAtTaskEnd(reaction);
 
-  if (response) return response.catch(() => Promise.reject(new BrowserRefusal("respondWith promise was rejected")));
-  if (isLeaving()) return new Promise(() => {});
+  if (reacted.response)
+    return reacted.response.catch(() => Promise.reject(new BrowserRefusal("respondWith promise was rejected")));
+  if (reacted.isLeaving) return new Promise(() => {});
   if (!event.defaultPrevented) return [];
   throw new BrowserRefusal(
     "The site has a programming error: it called preventDefault() on the 'submit' event, without also calling respondWith() with the tool result",

@@ -31,7 +31,9 @@ export function parametersOf(form: HTMLFormElement): Map<string, FormParameter> 
   for (const control of controlsOf(form)) {
     const name = control.name.trim();
     if (!name || isDisabled(control) || isReadOnlyControl(control)) continue;
-    if (!byName.get(name)?.push(control)) byName.set(name, [control]);
+    const sameName = byName.get(name);
+    if (sameName) sameName.push(control);
+    else byName.set(name, [control]);
   }
   return new Map([...byName].filter(([, parameter]) => isOffered(parameter)));
 }
@@ -85,9 +87,13 @@ export function choicesOf(parameter: FormParameter): { value: string; title: str
 export const takesMany = ([first, second]: FormParameter): boolean =>
   first.type === "checkbox" ? second !== undefined : first instanceof HTMLSelectElement && first.multiple;
 
+function secondsPattern(stepSeconds: number): string {
+  if (stepSeconds >= 60) return "";
+  return stepSeconds >= 1 ? "(:[0-5][0-9])?" : "(:[0-5][0-9](\\.[0-9]{1,3})?)?";
+}
+
 function formatOf(control: Control): string | undefined {
-  const step = numberIn(control, "step") ?? 60;
-  const seconds = step >= 60 ? "" : step >= 1 ? "(:[0-5][0-9])?" : "(:[0-5][0-9](\\.[0-9]{1,3})?)?";
+  const seconds = secondsPattern(numberIn(control, "step") ?? 60);
   return {
     date: "date",
     time: `^${MINUTE}${seconds}$`,

@@ -1,11 +1,12 @@
 // Keeps each `<form toolname>` registered as a tool.
 import * as symbols from "happy-dom/lib/PropertySymbol.js";
+import { isValidToolName } from "../../tool-set.ts";
 import { follow } from "./define.ts";
 import { queueTask } from "./event-loop.ts";
 import { callForm } from "./form-call.ts";
 import { schemaOf } from "./form-schema.ts";
 import { stringify } from "./host.ts";
-import { addTool, isValidName, removeTool, tools } from "./tools.ts";
+import { addTool, removeTool, tools } from "./tools.ts";
 
 const forms = new Set<HTMLFormElement>();
 const registered = new Map<HTMLFormElement, { name: string; json: string }>();
@@ -15,12 +16,18 @@ export function syncForms(): void {
   if (!queued) return;
   queued = false;
   for (const form of forms) {
-    const [name, description] = [form.getAttribute("toolname"), form.getAttribute("tooldescription")];
+    const name = form.getAttribute("toolname");
+    const description = form.getAttribute("tooldescription");
     const isTool =
-      form.isConnected && form.ownerDocument === document && name !== null && description !== null && isValidName(name);
+      form.isConnected &&
+      form.ownerDocument === document &&
+      name !== null &&
+      description !== null &&
+      isValidToolName(name);
     const annotations = { autosubmit: form.hasAttribute("toolautosubmit") };
     const definition = isTool && { name, description, inputSchema: schemaOf(form), annotations, backendNodeId: 0 };
-    const [known, json] = [registered.get(form), stringify(definition)];
+    const known = registered.get(form);
+    const json = stringify(definition);
     if (known?.json === json) continue;
     if (known) removeTool(known.name);
     registered.delete(form);

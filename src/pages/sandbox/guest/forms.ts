@@ -27,9 +27,8 @@ function valuesOf(control: Control, submitter?: Submitter): (string | File)[] {
     return [...control.options].filter(({ selected, disabled }) => selected && !disabled).map(({ value }) => value);
   }
   if (control.type === "file") return [new File([], "", { type: "application/octet-stream" })];
-  return (control.type !== "checkbox" && control.type !== "radio") || (control as HTMLInputElement).checked
-    ? [control.value]
-    : [];
+  const isUnchecked = isCheckable(control) && !control.checked;
+  return isUnchecked ? [] : [control.value];
 }
 
 export function submit(form: HTMLFormElement, submitter?: Submitter): void {
@@ -58,7 +57,9 @@ export function installForms(): void {
   defineGetter(HTMLInputElement.prototype, "value", (input, original) => {
     const value = original();
     if (value !== "" || input.type !== "range") return value;
-    const [min, max, step] = [numberIn(input, "min") ?? 0, numberIn(input, "max") ?? 100, numberIn(input, "step") ?? 1];
+    const min = numberIn(input, "min") ?? 0;
+    const max = numberIn(input, "max") ?? 100;
+    const step = numberIn(input, "step") ?? 1;
     return String(min + Math.round((max - min) / 2 / step) * step);
   });
 

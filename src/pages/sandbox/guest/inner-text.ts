@@ -10,6 +10,11 @@ const BLOCK =
 /** Text that is kept as it is, text whose spaces collapse, or the least number of line breaks. */
 type TextPiece = { kept: string } | string | number;
 
+function lineBreaksAround(localName: string): number {
+  if (localName === "p") return 2;
+  return BLOCK.test(localName) ? 1 : 0;
+}
+
 function collect(parent: Element, pieces: TextPiece[], keepsSpaces: boolean): void {
   for (const node of parent.childNodes) {
     if (node instanceof Text) pieces.push(keepsSpaces ? { kept: node.data } : node.data);
@@ -17,7 +22,7 @@ function collect(parent: Element, pieces: TextPiece[], keepsSpaces: boolean): vo
     const { localName } = node;
     const isClosed = localName === "dialog" && !node.hasAttribute("open");
     if (node.hidden || isClosed || UNRENDERED.test(localName) || node.style.display === "none") continue;
-    const breaks = localName === "p" ? 2 : BLOCK.test(localName) ? 1 : 0;
+    const breaks = lineBreaksAround(localName);
     if (localName === "br") pieces.push({ kept: "\n" });
     if (breaks) pieces.push(breaks);
     collect(node, pieces, keepsSpaces || localName === "pre");
@@ -27,11 +32,18 @@ function collect(parent: Element, pieces: TextPiece[], keepsSpaces: boolean): vo
 }
 
 function render(pieces: TextPiece[]): string {
-  let [text, breaks, hasSpace, atLineStart] = ["", 0, false, true];
+  let text = "";
+  let breaks = 0;
+  let hasSpace = false;
+  let atLineStart = true;
   const write = (word: string): void => {
     const isBreak = /^[\n\t]$/.test(word);
-    text += (breaks > 0 && text ? "\n".repeat(breaks) : hasSpace && !atLineStart && !isBreak ? " " : "") + word;
-    [breaks, hasSpace, atLineStart] = [0, false, isBreak];
+    if (breaks > 0 && text) text += "\n".repeat(breaks);
+    else if (hasSpace && !atLineStart && !isBreak) text += " ";
+    text += word;
+    breaks = 0;
+    hasSpace = false;
+    atLineStart = isBreak;
   };
   for (const piece of pieces) {
     if (typeof piece === "number") breaks = Math.max(breaks, piece);

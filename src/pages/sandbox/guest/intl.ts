@@ -91,12 +91,9 @@ function installDate(): void {
   const HostDate = new Proxy(NativeDate, {
     apply: () => new NativeDate().toString(),
     construct(target, args: unknown[], newTarget) {
-      const time =
-        args.length > 1
-          ? [callHost("localTime", asText(args)) ?? NaN]
-          : typeof args[0] === "string"
-            ? [parse(args[0])]
-            : args;
+      let time = args;
+      if (args.length > 1) time = [callHost("localTime", asText(args)) ?? NaN];
+      else if (typeof args[0] === "string") time = [parse(args[0])];
       return Reflect.construct(target, time, newTarget) as object;
     },
   });

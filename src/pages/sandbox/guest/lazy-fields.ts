@@ -11,11 +11,11 @@ const CACHES =
     " ",
   );
 
-function lazy(prototype: object, key: symbol, create: () => unknown): void {
-  const keep = (owner: object, value: unknown): unknown => (
-    Object.defineProperty(owner, key, { value, writable: true, configurable: true }),
-    value
-  );
+function defineLazily(prototype: object, key: symbol, create: () => unknown): void {
+  const keep = (owner: object, value: unknown): unknown => {
+    Object.defineProperty(owner, key, { value, writable: true, configurable: true });
+    return value;
+  };
   define(prototype, {
     get [key]() {
       return keep(this, create());
@@ -28,12 +28,12 @@ function lazy(prototype: object, key: symbol, create: () => unknown): void {
 
 export function installLazyFields(): void {
   for (const key of [symbols.listeners, symbols.listenerOptions]) {
-    lazy(HappyEventTarget.prototype, key, () => ({ bubbling: new Map(), capturing: new Map() }));
+    defineLazily(HappyEventTarget.prototype, key, () => ({ bubbling: new Map(), capturing: new Map() }));
   }
-  lazy(HappyNode.prototype, symbols.cache, () => ({
+  defineLazily(HappyNode.prototype, symbols.cache, () => ({
     ...Object.fromEntries(CACHES.map((name) => [name, new Map()])),
     computedStyle: null,
   }));
-  lazy(HappyElement.prototype, symbols.pointerCaptures, () => new Set());
-  lazy(HappyElement.prototype, symbols.propertyEventListeners, () => new Map());
+  defineLazily(HappyElement.prototype, symbols.pointerCaptures, () => new Set());
+  defineLazily(HappyElement.prototype, symbols.propertyEventListeners, () => new Map());
 }

@@ -78,11 +78,17 @@ async function build(steps: TreeStep[]): Promise<Prepared[]> {
     (open.at(-1) as unknown as HappyNode)[symbols.appendChild](node as never, true);
   };
   let written = "";
-  const write = (...html: string[]): void => void (written += html.join(""));
+  const write = (...html: string[]): void => {
+    written += html.join("");
+  };
   define(document, { write, writeln: (...html: string[]) => write(...html, "\n") });
 
   const finishScript = async (element: Element): Promise<void> => {
-    const script = element.isConnected ? prepare(element) : void claimed.delete(element);
+    if (!element.isConnected) {
+      claimed.delete(element);
+      return;
+    }
+    const script = prepare(element);
     if (!script) return;
     const mayWait = script.isModule || !script.isInline;
     if (mayWait && element.hasAttribute("async")) return void runWhenReady(script);

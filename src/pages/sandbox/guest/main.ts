@@ -50,8 +50,9 @@ async function call(name: string, input: JsonObject): Promise<PageAnswer> {
   stay();
   const tool = tools.get(name);
   if (!tool) return { error: `The page no longer has a tool named ${name}.` };
+  running = new AbortController();
   try {
-    return { output: await runTool(tool, input, (running = new AbortController()).signal) };
+    return { output: await runTool(tool, input, running.signal) };
   } catch (error) {
     return { error: error instanceof BrowserRefusal ? error.message : describeError(error) };
   }

@@ -1,12 +1,13 @@
 // `document.modelContext`, as Chromium has it. https://webmachinelearning.github.io/webmcp/
 import { abortable } from "../../../base/async.ts";
 import type { JsonObject } from "../../../base/json.ts";
+import { isValidToolName } from "../../tool-set.ts";
 import { foreseeNeeds } from "./browser-only.ts";
 import { define } from "./define.ts";
 import { nextPageTask } from "./event-loop.ts";
 import { syncForms } from "./form-tools.ts";
 import { parse, stringify } from "./host.ts";
-import { addTool, isValidName, removeTool, runTool, tools, type GuestTool } from "./tools.ts";
+import { addTool, removeTool, runTool, tools, type GuestTool } from "./tools.ts";
 
 interface ToolInit {
   name?: string;
@@ -17,6 +18,7 @@ interface ToolInit {
   execute?: GuestTool["execute"];
 }
 
+/** Each annotation's name in the DevTools protocol, and its name in WebMCP. */
 const HINTS = {
   readOnly: "readOnlyHint",
   consequential: "consequentialHint",
@@ -33,21 +35,23 @@ function toTool({ name, title = "", description, inputSchema, annotations, execu
   if (name === undefined || description === undefined || typeof execute !== "function") {
     throw new TypeError("A tool needs a name, a description and an execute function.");
   }
-  const hints = (key: 0 | 1): JsonObject | undefined =>
-    annotations &&
-    Object.fromEntries(Object.entries(HINTS).map((names) => [names[key], Boolean(annotations[names[1]])]));
+  const given = Object.entries(HINTS).map(([devToolsName, webName]) => ({
+    devToolsName,
+    webName,
+    isOn: Boolean(annotations?.[webName]),
+  }));
   const definition = {
     name: String(name),
     description: String(description),
     inputSchema: inputSchema === undefined ? undefined : copyOf(inputSchema, "inputSchema"),
-    annotations: hints(0),
+    annotations: annotations && Object.fromEntries(given.map(({ devToolsName, isOn }) => [devToolsName, isOn])),
   };
-  const problem =
-    (tools.has(definition.name) && "Duplicate tool name") ||
-    (!isValidName(definition.name) && "Invalid tool name") ||
-    (definition.description === "" && "Description is required");
-  if (problem) throw new DOMException(problem, "InvalidStateError");
-  return { definition, title: String(title), hints: hints(1), execute };
+  const invalid = (message: string): DOMException => new DOMException(message, "InvalidStateError");
+  if (tools.has(definition.name)) throw invalid("Duplicate tool name");
+  if (!isValidToolName(definition.name)) throw invalid("Invalid tool name");
+  if (definition.description === "") throw invalid("Description is required");
+  const hints = annotations && Object.fromEntries(given.map(({ webName, isOn }) => [webName, isOn]));
+  return { definition, title: String(title), hints, execute };
 }
 
 export function installModelContext(): void {
@@ -84,7 +88,8 @@ export function installModelContext(): void {
       options?: { signal?: AbortSignal },
     ): Promise<string> {
       if (typeof handle?.name !== "string") throw new TypeError("executeTool takes a tool from getTools().");
-      const [tool, copy] = [tools.get(handle.name), copyOf(input, "The input")];
+      const tool = tools.get(handle.name);
+      const copy = copyOf(input, "The input");
       const failure = new DOMException("Tool was executed but the invocation failed.", "UnknownError");
       if (!tool) throw failure;
       const signal = options?.signal ?? new AbortController().signal;

@@ -12,7 +12,9 @@ let leaving = false;
 
 export const isLeaving = (): boolean => leaving;
 
-export const stay = (): void => void (leaving = false);
+export function stay(): void {
+  leaving = false;
+}
 
 export function navigate(request: PageRequest): void {
   const url = new URL(request.url, document.baseURI);
@@ -77,7 +79,9 @@ function announceMoves(): void {
     });
   }
   follow(location, symbols.setURL, () => {
-    const [oldURL, newURL] = [last, (last = location.href)];
+    const oldURL = last;
+    const newURL = location.href;
+    last = newURL;
     tell({ type: "moved", url: newURL });
     if (byHistoryApi || new URL(oldURL).hash === location.hash) return;
     queueTask(() => dispatchEvent(new HashChangeEvent("hashchange", { oldURL, newURL })));

@@ -141,8 +141,11 @@ export function startPlatform(locale: string, [a = 1, b = 2, c = 3, d = 4]: numb
 
   // The generator sfc32.
   const next = (): number => {
-    const sum = (a + b + d++) | 0;
-    [a, b, c] = [b ^ (b >>> 9), (c + (c << 3)) | 0, (((c << 21) | (c >>> 11)) + sum) | 0];
+    const sum = (a + b + d) | 0;
+    d++;
+    a = b ^ (b >>> 9);
+    b = (c + (c << 3)) | 0;
+    c = (((c << 21) | (c >>> 11)) + sum) | 0;
     return sum >>> 0;
   };
   define(Math, { random: () => ((next() >>> 5) * 2 ** 26 + (next() >>> 6)) / 2 ** 53 });

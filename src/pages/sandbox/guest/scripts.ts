@@ -52,7 +52,10 @@ export function prepare(element: Element): Prepared | undefined {
   const kind = kindOf(element.getAttribute("type"), element.hasAttribute("nomodule"));
   const source = element.getAttribute("src");
   const text = source === null ? element.textContent : undefined;
-  if (!kind || text === "") return void claimed.delete(element);
+  if (!kind || text === "") {
+    claimed.delete(element);
+    return undefined;
+  }
   claimed.add(element);
   if (kind === "importmap") {
     guarded(() => callHost("addImportMap", text ?? "", document.baseURI));
@@ -111,7 +114,8 @@ export function installScripts(): void {
       return this.hasAttribute("async");
     },
     set async(value: boolean) {
-      ordered[value ? "delete" : "add"](this);
+      if (value) ordered.delete(this);
+      else ordered.add(this);
       this.toggleAttribute("async", Boolean(value));
     },
   });

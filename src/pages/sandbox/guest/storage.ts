@@ -31,8 +31,14 @@ function createStorage(area: string): Storage {
     typeof key === "string" ? (callHost("storageGet", area, key) ?? undefined) : undefined;
   const storage: Storage = new Proxy(new Storage(), {
     get: (target, key) => (key in target ? Reflect.get(target, key, storage) : item(key)),
-    set: (_, key, value) => (storage.setItem(key, value), true),
-    deleteProperty: (_, key) => (storage.removeItem(key), true),
+    set(_, key, value) {
+      storage.setItem(key, value);
+      return true;
+    },
+    deleteProperty(_, key) {
+      storage.removeItem(key);
+      return true;
+    },
     has: (target, key) => key in target || item(key) !== undefined,
     ownKeys: () => callHost("storageKeys", area),
     getOwnPropertyDescriptor(_, key) {

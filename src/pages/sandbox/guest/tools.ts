@@ -20,8 +20,6 @@ export interface GuestTool {
 
 export const tools = new Map<string, GuestTool>();
 
-export const isValidName = (name: string): boolean => /^[\w.-]{1,128}$/.test(name);
-
 function announce(type: string, toolName?: string): void {
   (Reflect.get(document, "modelContext") as EventTarget).dispatchEvent(
     Object.assign(new Event(type), toolName && { toolName }),
@@ -40,6 +38,11 @@ export function removeTool(name: string): void {
   queueTask(() => announce("toolchange"));
 }
 
+function toText(result: unknown): string {
+  if (typeof result === "function") return "undefined";
+  return String(typeof result === "object" ? stringify(result) : (result as string));
+}
+
 /** Gives the result as text, as `executeTool` does. */
 export async function runTool(
   { definition, execute }: GuestTool,
@@ -54,7 +57,5 @@ export async function runTool(
     announce("toolactivated", definition.name);
   }
   const result = await running;
-  const text =
-    typeof result === "object" ? stringify(result) : typeof result === "function" ? undefined : (result as string);
-  return String(text) || "Operation succeeded";
+  return toText(result) || "Operation succeeded";
 }

@@ -87,13 +87,9 @@ const CHECKS: Record<string, (control: Control) => string | false | undefined> =
 };
 
 function messageFor(control: Control): string {
-  return (
-    (control.willValidate &&
-      Object.values(CHECKS)
-        .map((check) => check(control))
-        .find(Boolean)) ||
-    ""
-  );
+  if (!control.willValidate) return "";
+  const messages = Object.values(CHECKS).map((check) => check(control));
+  return messages.find(Boolean) || "";
 }
 
 export function installValidity(): void {
@@ -111,7 +107,9 @@ export function installValidity(): void {
     });
     define(prototype, {
       checkValidity() {
-        return !messageFor(this) || (this.dispatchEvent(new Event("invalid", { cancelable: true })), false);
+        if (!messageFor(this)) return true;
+        this.dispatchEvent(new Event("invalid", { cancelable: true }));
+        return false;
       },
     });
   }

@@ -53,7 +53,9 @@ export function installXhr(): void {
       this.#running?.abort();
       this.#running = undefined;
       this.#request = { method, url: new URL(String(url), document.baseURI).href, isAsync, headers: new Headers() };
-      [this.status, this.#headers, this.#bytes] = [0, new Headers(), new Uint8Array()];
+      this.status = 0;
+      this.#headers = new Headers();
+      this.#bytes = new Uint8Array();
       this.#enter(STATES.OPENED);
     }
 
@@ -73,7 +75,8 @@ export function installXhr(): void {
 
     send(body?: BodyInit | null): void {
       const { method, url, isAsync, headers } = this.#request;
-      const running = (this.#running = new AbortController());
+      const running = new AbortController();
+      this.#running = running;
       const credentials = this.withCredentials ? "include" : "same-origin";
       const request = new Request(url, {
         method,
@@ -84,7 +87,9 @@ export function installXhr(): void {
       });
       if (!isAsync) return this.#sendNow(request);
       this.#fire("loadstart");
-      const fail = (type: string): unknown => this.#running === running && this.#end(type);
+      const fail = (type: string): void => {
+        if (this.#running === running) this.#end(type);
+      };
       const timer = this.timeout > 0 && timerFunctions.setTimeout(() => fail("timeout"), this.timeout);
       ownFetch(request)
         .then(async (response) => [response, new Uint8Array(await response.arrayBuffer())] as const)

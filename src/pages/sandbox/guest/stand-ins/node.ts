@@ -33,7 +33,11 @@ export const Buffer = Object.defineProperties(Bytes, {
   concat: {
     value(parts: Uint8Array[]) {
       const whole = new Bytes(new ArrayBuffer(parts.reduce((total, { length }) => total + length, 0)));
-      parts.reduce((offset, part) => (whole.set(part, offset), offset + part.length), 0);
+      let offset = 0;
+      for (const part of parts) {
+        whole.set(part, offset);
+        offset += part.length;
+      }
       return whole;
     },
   },
