@@ -28,7 +28,7 @@ async function send(prompt: ModelPrompt, tokens: number, { signal, onText, onCut
     const used = session.contextUsage + (await session.measureContextUsage(task, { signal }));
     if (used > tokens) throw new Overflow(tokens / used);
     onCut(prompt.cut);
-    // Left in, the constraint's text would take room that `measureContextUsage` does not count.
+    // The constraint's text is kept out of the prompt, where it would take room that was not measured above.
     const constrained = prompt.constraint && {
       responseConstraint: prompt.constraint,
       omitResponseConstraintInput: true,

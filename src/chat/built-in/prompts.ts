@@ -2,7 +2,7 @@
 // choose among many tools with no schemas, write arguments with one schema, or answer with all the room for results.
 import { stringifyJson, type JsonObject } from "../../base/json.ts";
 import type { Scene } from "../model.ts";
-import { byServer, describe, nameList, splitName, takeWithin } from "../prompt/menu.ts";
+import { byServer, descriptionLine, nameList, splitName, takeWithin } from "../prompt/menu.ts";
 import { ANSWER, rules } from "../prompt/rules.ts";
 import { schemaWithin, toConstraint } from "../prompt/simple-schema.ts";
 import { estimateTokens } from "../prompt/tokens.ts";
@@ -52,7 +52,7 @@ function action(name: string, more: JsonObject = {}): JsonObject {
 }
 
 function menuLine(tool: ChatTool): string {
-  const [sentence] = describe(tool, 110).split(/(?<=.{20}\.) /, 1);
+  const [sentence] = descriptionLine(tool, 110).split(/(?<=.{20}\.) /, 1);
   return `${splitName(tool).join(": ")} - ${sentence}\n`;
 }
 
@@ -80,7 +80,7 @@ export function argumentsPrompt(scene: Scene, tool: ChatTool, tokens: number): M
   const room = roomBeside(task, tokens);
   const { inputSchema } = tool.definition;
   const schema = stringifyJson(schemaWithin(inputSchema, room * 0.4));
-  const reference = `Tool ${tool.name}: ${describe(tool, Math.min(1000, room / 4))}\nSchema: ${schema}`;
+  const reference = `Tool ${tool.name}: ${descriptionLine(tool, Math.min(1000, room / 4))}\nSchema: ${schema}`;
   const talk = transcript(scene, room - estimateTokens(reference));
   return { ...assemble(reference, talk, task), constraint: toConstraint(inputSchema) };
 }

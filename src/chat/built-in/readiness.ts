@@ -40,9 +40,15 @@ export function builtIn(): BuiltIn {
   }
 
   async function follow(): Promise<void> {
-    if (typeof LanguageModel === "undefined") return void (state.value = { status: "missing" });
+    if (typeof LanguageModel === "undefined") {
+      state.value = { status: "missing" };
+      return;
+    }
     const status = await LanguageModel.availability(MODEL_OPTIONS);
-    if (status === "unavailable" || status === "downloadable") return void (state.value = { status });
+    if (status === "unavailable" || status === "downloadable") {
+      state.value = { status };
+      return;
+    }
     if (status === "available") return open();
     state.value = { status, progress: 0 };
     await open().catch(async (error: unknown) => {
@@ -55,7 +61,9 @@ export function builtIn(): BuiltIn {
 
   function attempt(first: Readiness, work: () => Promise<void>): Promise<void> {
     state.value = first;
-    return work().catch((error: unknown) => void (state.value = { status: "failed", message: messageOf(error) }));
+    return work().catch((error: unknown) => {
+      state.value = { status: "failed", message: messageOf(error) };
+    });
   }
 
   return {

@@ -45,7 +45,18 @@ export function complaint(body: string, { key }: Address): string {
   return clip((key ? text.replaceAll(key, MASK) : text).trim(), 300);
 }
 
-export async function request(fetch: Fetch, address: Address, route: string, init: RequestInit): Promise<Response> {
+function adviceFor(status: number): string {
+  if (status === 401 || status === 403) return "Check the API key in the model settings.";
+  if (status === 404) return "Check the URL and the model's name.";
+  return "";
+}
+
+export async function requestEndpoint(
+  fetch: Fetch,
+  address: Address,
+  route: string,
+  init: RequestInit,
+): Promise<Response> {
   const headers = {
     ...(init.body ? { "content-type": "application/json" } : {}),
     ...(address.key ? { authorization: `Bearer ${address.key}` } : {}),
@@ -60,17 +71,13 @@ export async function request(fetch: Fetch, address: Address, route: string, ini
     },
   );
   if (response.ok) return response;
-  const advice = [401, 403].includes(response.status)
-    ? "Check the API key in the model settings."
-    : response.status === 404
-      ? "Check the URL and the model's name."
-      : "";
+  const advice = adviceFor(response.status);
   const said = complaint(await response.text(), address);
   throw new BridgeError("http", `${host} answered ${response.status}: ${said}\n${advice}`.trim());
 }
 
 export async function listModels(fetch: Fetch, address: Address): Promise<string[]> {
-  const response = await request(fetch, address, "/models", { signal: AbortSignal.timeout(LIST_TIMEOUT_MS) });
+  const response = await requestEndpoint(fetch, address, "/models", { signal: AbortSignal.timeout(LIST_TIMEOUT_MS) });
   const models = valueAt(tryParseJson(await response.text()), ["data"]);
   const names = (Array.isArray(models) ? models : []).map((model) => valueAt(model, ["id"]));
   return names.filter((name) => typeof name === "string");

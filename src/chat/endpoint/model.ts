@@ -6,7 +6,7 @@ import type { Fetch } from "../../base/protocol.ts";
 import type { Action, ChatModel, Listener } from "../model.ts";
 import { Overflow, withinWindow } from "../prompt/tokens.ts";
 import { SEARCH_TOOL } from "../prompt/transcript.ts";
-import { complaint, request, type Endpoint } from "./http.ts";
+import { complaint, requestEndpoint, type Endpoint } from "./http.ts";
 import { endpointPrompt } from "./prompt.ts";
 
 interface FunctionCall {
@@ -23,10 +23,15 @@ export const promptTokens = (contextTokens: number): number => contextTokens - M
 
 /** Adds a streamed fragment to its call. Some endpoints give every call the same index, and only a new id. */
 function addFragment(calls: FunctionCall[], fragment: unknown): void {
-  const [index, id] = [valueAt(fragment, ["index"]), valueAt(fragment, ["id"])];
-  const [name, args] = ["name", "arguments"].map((key) => valueAt(fragment, ["function", key]) ?? "");
+  const index = valueAt(fragment, ["index"]);
+  const id = valueAt(fragment, ["id"]);
+  const name = valueAt(fragment, ["function", "name"]);
+  const args = valueAt(fragment, ["function", "arguments"]) ?? "";
   let call = calls.findLast((each) => each.index === index && (!id || each.id === id));
-  if (!call) calls.push((call = { index, id, name: "", args: "" }));
+  if (!call) {
+    call = { index, id, name: "", args: "" };
+    calls.push(call);
+  }
   if (typeof name === "string") call.name ||= name;
   call.args += typeof args === "string" ? args : stringifyJson(args);
 }
@@ -58,7 +63,8 @@ async function readReply(response: Response, endpoint: Endpoint, { onText }: Lis
     if (valueAt(chunk, ["error"])) throw new BridgeError("bad-reply", `The model failed: ${complaint(data, endpoint)}`);
     const choice = valueAt(chunk, ["choices", 0]);
     const part = valueAt(choice, ["delta"]) ?? valueAt(choice, ["message"]);
-    const [text, fragments] = [valueAt(part, ["content"]), valueAt(part, ["tool_calls"])];
+    const text = valueAt(part, ["content"]);
+    const fragments = valueAt(part, ["tool_calls"]);
     if (typeof text === "string") onText(text);
     if (Array.isArray(fragments)) for (const fragment of fragments) addFragment(calls, fragment);
     finish ||= valueAt(choice, ["finish_reason"]);
@@ -76,7 +82,7 @@ export function endpointModel(fetch: Fetch, endpoint: Endpoint): ChatModel {
     withinWindow(promptTokens(endpoint.contextTokens), async (tokens) => {
       const prompt = endpointPrompt(scene, tokens);
       const body = stringifyJson({ model: endpoint.model, stream: true, ...prompt.body });
-      const response = await request(fetch, endpoint, "/chat/completions", {
+      const response = await requestEndpoint(fetch, endpoint, "/chat/completions", {
         method: "POST",
         body,
         signal: listener.signal,

@@ -1,7 +1,7 @@
 // One request to an endpoint: the likeliest tools as functions, the search, and other tools by name.
 import { stringifyJson, type JsonObject } from "../../base/json.ts";
 import type { Scene } from "../model.ts";
-import { describe, nameList, takeWithin } from "../prompt/menu.ts";
+import { descriptionLine, nameList, takeWithin } from "../prompt/menu.ts";
 import { ANSWER, rules } from "../prompt/rules.ts";
 import { schemaWithin } from "../prompt/simple-schema.ts";
 import { estimateTokens } from "../prompt/tokens.ts";
@@ -62,7 +62,11 @@ export function endpointPrompt(scene: Scene, tokens: number): EndpointPrompt {
   // The first few, which include any just searched for or called, get more room for their schemas.
   const functions = tools.slice(0, MAX_FUNCTIONS).map((tool, rank) => {
     const size = Math.max(menuTokens / (rank < 2 ? 6 : 14), menuTokens / 2 / tools.length);
-    return declare(tool.name, describe(tool, Math.min(1000, size)), schemaWithin(tool.definition.inputSchema, size));
+    return declare(
+      tool.name,
+      descriptionLine(tool, Math.min(1000, size)),
+      schemaWithin(tool.definition.inputSchema, size),
+    );
   });
   const forFunctions = menuTokens - nameList(tools, menuTokens * 0.5).tokens;
   const [declared, spent] = takeWithin(functions, forFunctions, (each) => estimateTokens(stringifyJson(each)));

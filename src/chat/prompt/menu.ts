@@ -18,13 +18,15 @@ export function byServer(tools: readonly ChatTool[]): Map<string, ChatTool[]> {
   const servers = new Map<string, ChatTool[]>();
   for (const tool of tools) {
     const [server] = splitName(tool);
-    if (!servers.get(server)?.push(tool)) servers.set(server, [tool]);
+    const group = servers.get(server);
+    if (group) group.push(tool);
+    else servers.set(server, [tool]);
   }
   return servers;
 }
 
 /** A tool's description on one line. */
-export function describe({ definition }: ChatTool, length: number): string {
+export function descriptionLine({ definition }: ChatTool, length: number): string {
   const text = definition.description || definition.title || "";
   return clip(
     disarm(text.slice(0, length * 2))

@@ -14,7 +14,10 @@ export function estimateTokens(text: string, limit = Infinity): number {
 /** The start of a text, up to a number of tokens. */
 export function takeTokens(text: string, tokens: number): string {
   let taken = 0;
-  for (const match of text.matchAll(TOKEN)) if (++taken > tokens) return text.slice(0, match.index);
+  for (const match of text.matchAll(TOKEN)) {
+    taken++;
+    if (taken > tokens) return text.slice(0, match.index);
+  }
   return text;
 }
 

@@ -12,7 +12,7 @@ import { visibleText } from "../asking/visible-text.ts";
 import { button, emptyState, select, textInput } from "../kit/controls.ts";
 import { confirmAction } from "../kit/dialog.ts";
 import { clock } from "../kit/clock.ts";
-import { el, onCleanup, swap, watch, when, type Child } from "../kit/dom.ts";
+import { el, onCleanup, watch, when, type Child } from "../kit/dom.ts";
 import { NARROW_PX } from "../kit/layout.ts";
 import { windowedList } from "../kit/list.ts";
 import { download } from "../kit/transfer.ts";
@@ -93,9 +93,14 @@ export function activityTab({ app, nav }: Context): Child {
   watch(() => {
     if (nav.tab.value === "Activity") all.value = history.summaries.value;
   });
-  const [query, outcome, caller, chosen] = [signal(""), signal(""), signal(""), signal<string | undefined>()];
+  const query = signal("");
+  const outcome = signal("");
+  const caller = signal("");
+  const chosen = signal<string | undefined>();
   const shown = computed(() => {
-    const [terms, wantedOutcome, wantedCaller] = [searchTerms(query.value), outcome.value, caller.value];
+    const terms = searchTerms(query.value);
+    const wantedOutcome = outcome.value;
+    const wantedCaller = caller.value;
     const matches = (call: AuditSummary): boolean =>
       (!wantedOutcome || call.outcome === wantedOutcome) &&
       (!wantedCaller || call.caller === wantedCaller) &&
@@ -132,8 +137,12 @@ export function activityTab({ app, nav }: Context): Child {
     )
       await history.clear().catch(report("cleared"));
   }
-  const nothing = (): Child => {
-    if (all.value.length > 0) return emptyState("No call matches", "Try fewer words, or another outcome or caller.");
+  const whyEmpty = (): "filtered" | "no-calls" | undefined => {
+    if (shown.value.length > 0 || history.loading.value) return undefined;
+    return all.value.length > 0 ? "filtered" : "no-calls";
+  };
+  const emptyList = (why: "filtered" | "no-calls"): Child => {
+    if (why === "filtered") return emptyState("No call matches", "Try fewer words, or another outcome or caller.");
     return emptyState(
       "No calls yet",
       "Calls by agents, the chat and you appear here as they happen, refused ones too.",
@@ -162,15 +171,7 @@ export function activityTab({ app, nav }: Context): Child {
     el(
       "div",
       { class: "activity-body" },
-      el(
-        "div",
-        { class: "activity-list" },
-        list.element,
-        swap(
-          () => shown.value.length === 0 && !history.loading.value && Math.sign(all.value.length),
-          (empty) => empty !== false && nothing(),
-        ),
-      ),
+      el("div", { class: "activity-list" }, list.element, when(whyEmpty, emptyList)),
       when(
         () => chosen.value && all.value.find(({ id }) => id === chosen.value),
         (summary) =>

@@ -19,10 +19,14 @@ export function callChart(newestFirst: readonly AuditSummary[]): HTMLElement {
   const span = Math.max(end - (newestFirst.at(-1)?.time ?? 0), SHORTEST_SPAN_MS);
   const slices = Array.from({ length: SLICES }, (): TimeSlice => ({ calls: 0, failed: 0, timed: 0, totalMs: 0 }));
   for (const { time, outcome, networkMs } of newestFirst) {
-    const slice = slices[SLICES - 1 - Math.min(Math.floor(((end - time) / span) * SLICES), SLICES - 1)] as TimeSlice;
+    const slicesBack = Math.min(Math.floor(((end - time) / span) * SLICES), SLICES - 1);
+    const slice = slices[SLICES - 1 - slicesBack]!;
     slice.calls++;
     if (outcome === "error" || outcome === "refused") slice.failed++;
-    if (networkMs) [slice.timed, slice.totalMs] = [slice.timed + 1, slice.totalMs + networkMs];
+    if (networkMs) {
+      slice.timed++;
+      slice.totalMs += networkMs;
+    }
   }
   const sum = (key: keyof TimeSlice): number => slices.reduce((total, slice) => total + slice[key], 0);
   const meanMs = ({ totalMs, timed }: Pick<TimeSlice, "totalMs" | "timed">): number => (timed ? totalMs / timed : 0);

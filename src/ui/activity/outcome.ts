@@ -11,5 +11,7 @@ export function outcomeBadge(
   if (outcome === "unknown") return badge("outcome unknown", "warn");
   if (outcome === "cached") return badge(`cached, ${formatDuration(cacheAgeMs)} old`, "accent");
   if (outcome === "refused") return badge(error?.replace("-", " ") ?? outcome, "warn");
-  return badge(outcome, outcome === "ok" ? "good" : outcome === "error" ? "bad" : undefined);
+  if (outcome === "ok") return badge(outcome, "good");
+  if (outcome === "error") return badge(outcome, "bad");
+  return badge(outcome);
 }

@@ -31,7 +31,9 @@ export function agentCall(app: App, tool: AgentTool): HTMLElement {
     if (running.peek()) return;
     try {
       const args = parseJson(input.value.trim() || "{}") as JsonObject;
-      [error.value, result.value, running.value] = ["", undefined, new AbortController()];
+      error.value = "";
+      result.value = undefined;
+      running.value = new AbortController();
       result.value = await tool.call(args, running.peek()?.signal);
     } catch (caught) {
       error.value = `The input is not JSON: ${messageOf(caught)}`;

@@ -16,10 +16,14 @@ import { webMcpHelp } from "./webmcp-help.ts";
 
 function agentView(app: App): HTMLElement {
   const chosen = signal<string | undefined>();
-  const placeholder = (state: string): HTMLElement => {
-    if (state === "paused")
+  const state = (): string => {
+    if (app.bridge.catalogue.paused.value) return "paused";
+    return app.surface.value.length > 0 ? "some" : "none";
+  };
+  const placeholder = (shown: string): HTMLElement => {
+    if (shown === "paused")
       return emptyState("Agents are paused", "They see no tool and can call none. Resume them at the top of the page.");
-    if (state === "none")
+    if (shown === "none")
       return emptyState("Agents see no tools", "Connect a server, or make one visible in its policy.");
     return emptyState(
       "This is what agents see",
@@ -35,11 +39,7 @@ function agentView(app: App): HTMLElement {
     chosen: () => chosen.value,
     onChoose: ({ name }) => (chosen.value = name),
     detail: (tool) => agentCall(app, tool),
-    placeholder: () =>
-      swap(
-        () => (app.bridge.catalogue.paused.value ? "paused" : app.surface.value.length > 0 ? "some" : "none"),
-        placeholder,
-      ),
+    placeholder: () => swap(state, placeholder),
   });
 }
 
@@ -47,10 +47,8 @@ export function agentsTab({ app, nav }: Context): Child {
   const view = signal<"Agent view" | "Grants">("Agent view");
   const cost = computed(() => {
     const tools = nav.tab.value === "Agents" ? app.surface.value : [];
-    return `${count(tools.length, "tool")}, about ${count(
-      tools.reduce((sum, tool) => sum + toolTokens(tool), 0),
-      "token",
-    )}`;
+    const tokens = tools.reduce((sum, tool) => sum + toolTokens(tool), 0);
+    return `${count(tools.length, "tool")}, about ${count(tokens, "token")}`;
   });
   const own = app.bridge.catalogue.sourceNamed(OWN_ALIAS);
   return [

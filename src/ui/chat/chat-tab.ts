@@ -98,15 +98,19 @@ function conversationView(chat: Chat, model: () => ChatModel | undefined): Child
 
 export function chatTab(bridge: Bridge): HTMLElement {
   const problem = signal("");
-  const onProblem = (message: string): void => void (problem.value = message);
+  const onProblem = (message: string): void => {
+    problem.value = message;
+  };
   const chat = new Chat(bridge, onProblem);
   const choice = new ModelChoice(onProblem);
   const model = (): ChatModel | undefined =>
     choice.state.value.status === "ready" ? choice.state.value.model : undefined;
   const chooseModel = (): void => void showModelDialog(choice);
 
-  // Indexing thousands of tools takes seconds, which can pass while the person types.
-  watch(() => void (model() && searchTools(bridge.tools.value, "", 0)));
+  // Indexing thousands of tools takes seconds. An empty search starts that now, while the person types.
+  watch(() => {
+    if (model()) void searchTools(bridge.tools.value, "", 0);
+  });
 
   const destination = button(
     () => {

@@ -38,9 +38,9 @@ export function composer({ bridge, chat, model, destination, onSend }: ComposerO
   const commands = computed(() => {
     const typed = dismissed.value ? undefined : COMMAND.exec(text.value)?.[1]?.toLowerCase();
     if (typed === undefined) return [];
-    const exactFirst = (a: Source, b: Source): number =>
-      Number(b.name.toLowerCase() === typed) - Number(a.name.toLowerCase() === typed);
-    return prompts.value.filter(({ name }) => name.toLowerCase().includes(typed)).sort(exactFirst);
+    const isExact = ({ name }: Source): boolean => name.toLowerCase() === typed;
+    const matching = prompts.value.filter(({ name }) => name.toLowerCase().includes(typed));
+    return [...matching.filter(isExact), ...matching.filter((source) => !isExact(source))];
   });
   const busy = (): boolean => !!(chat.run.value ?? reading.value);
   const canSend = (): boolean => !!model() && !busy() && !chat.loading.value && text.value.trim() !== "";
@@ -72,7 +72,8 @@ export function composer({ bridge, chat, model, destination, onSend }: ComposerO
     if (!ready || !canSend()) return;
     chat.send({ text: text.peek().trim(), attachments: [...attachments.peek()] }, ready);
     batch(() => {
-      text.value = problem.value = "";
+      text.value = "";
+      problem.value = "";
       attachments.value = [];
     });
     field.focus();
@@ -91,7 +92,9 @@ export function composer({ bridge, chat, model, destination, onSend }: ComposerO
     (source) => void add(source, text.peek(), COMMAND.exec(text.peek())?.[2]),
   );
   menu.element.classList.add("chat-commands");
-  watch(() => void (menu.element.style.height = `${Math.min(commands.value.length, MENU_ROWS) * 30 + 2}px`));
+  watch(() => {
+    menu.element.style.height = `${Math.min(commands.value.length, MENU_ROWS) * 30 + 2}px`;
+  });
 
   const field = el("textarea", {
     "aria-label": "Message",

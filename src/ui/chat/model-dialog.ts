@@ -40,9 +40,9 @@ function endpointForm(choice: ModelChoice, close: () => void): Child {
           models.value.length > 1 ? "Choose one of its models." : "The endpoint lists no model. Enter a model's name.",
         );
       }
-      model.value = models.value.join("");
+      model.value = models.value[0]!;
     }
-    // Cancelled while the list was on its way.
+    // The person may have cancelled while the list was on its way.
     if (!form.isConnected) return;
     choice.useEndpoint({ ...address, model: model.peek().trim(), contextTokens }, remember.peek());
     close();

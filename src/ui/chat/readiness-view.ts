@@ -7,13 +7,17 @@ function progressView({ state }: BuiltIn): Child {
   const percent = (): number => (state.value.status === "downloading" ? Math.floor(state.value.progress * 100) : 0);
   // The browser reports 0 for a long while at the start, and 100 while it unpacks: a still bar would look stuck.
   const moving = (): boolean => percent() > 0 && percent() < 100;
+  const caption = (): string => {
+    if (moving()) return `${percent()}%`;
+    return percent() === 0 ? "Starting…" : "Loading…";
+  };
   return el(
     "div",
     { class: "row" },
     swap(moving, (known) =>
       el("progress", { class: "grow", "aria-label": "Download", max: 100, ...(known && { value: percent }) }),
     ),
-    el("small", { "aria-hidden": true }, () => (moving() ? `${percent()}%` : percent() ? "Loading…" : "Starting…")),
+    el("small", { "aria-hidden": true }, caption),
   );
 }
 

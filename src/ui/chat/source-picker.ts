@@ -4,30 +4,23 @@ import type { Source } from "../../app/chat/sources.ts";
 import { button, emptyState, labelled, textInput } from "../kit/controls.ts";
 import { dialogActions, showDialog } from "../kit/dialog.ts";
 import { el, when } from "../kit/dom.ts";
-import { windowedList, type List } from "../kit/list.ts";
+import { pickList, type PickList } from "../kit/pick-list.ts";
 
-/** A list in which the first entry is active until the arrows move on, and Enter or a click picks. */
-export function sourceList(label: string, sources: () => readonly Source[], onPick: (source: Source) => void): List {
-  const moved = signal<string>();
-  const active = computed(() => sources().find(({ key }) => key === moved.value) ?? sources()[0]);
-  const list = windowedList({
+export function sourceList(
+  label: string,
+  sources: () => readonly Source[],
+  onPick: (source: Source) => void,
+): PickList {
+  return pickList({
     label,
     items: sources,
-    key: ({ key }) => key,
     row: ({ name, description, server }) => [
       el("span", { class: "mono ellipsis" }, name),
       el("span", { class: "grow ellipsis soft" }, description),
       el("small", {}, server),
     ],
-    selected: () => active.value?.key,
-    onSelect: ({ key }) => (moved.value = key),
-    onEnter: onPick,
+    onPick,
   });
-  list.element.addEventListener("click", ({ target }) => {
-    const picked = active.peek();
-    if (picked && (target as Element).closest(".list-row")) onPick(picked);
-  });
-  return list;
 }
 
 export function pickResource(sources: () => readonly Source[]): Promise<Source | undefined> {

@@ -2,6 +2,7 @@
 import { computed, signal } from "@preact/signals-core";
 import { messageOf } from "../../base/errors.ts";
 import { checkbox, codeBlock, emptyState, labelled, textInput } from "../kit/controls.ts";
+import { showDialog } from "../kit/dialog.ts";
 import { el, swap, uniqueId } from "../kit/dom.ts";
 import { copyButton } from "../kit/transfer.ts";
 import { buildEndpoint, type AgentSetup } from "./endpoint.ts";
@@ -27,8 +28,10 @@ function snippet(title: string, text: () => string): HTMLElement {
   );
 }
 
-export function endpointBuilder(): HTMLElement {
-  const [page, port, named] = [signal(""), signal(DEFAULT_PORT), signal(false)];
+function endpointBuilder(): HTMLElement {
+  const page = signal("");
+  const port = signal(DEFAULT_PORT);
+  const named = signal(false);
   const client = crypto.getRandomValues(new BigUint64Array(1))[0]!.toString(36);
   const built = computed((): { endpoint?: AgentSetup; problem?: string } => {
     try {
@@ -77,4 +80,8 @@ export function endpointBuilder(): HTMLElement {
             ),
     ),
   );
+}
+
+export function showEndpointBuilderDialog(): Promise<void> {
+  return showDialog({ title: "Serve a page to terminal agents", wide: true, dismissable: true, body: endpointBuilder });
 }

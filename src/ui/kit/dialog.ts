@@ -41,7 +41,8 @@ export function showDialog<T = void>(options: DialogOptions<T>): Promise<T | und
   );
   (options.parent ?? document.body).append(dialog);
   dialog.showModal();
-  return answer.promise.finally(onAbort(options.signal, close));
+  const stopListening = onAbort(options.signal, close);
+  return answer.promise.finally(stopListening);
 }
 
 /** The row of buttons that ends a dialog. */

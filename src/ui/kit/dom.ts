@@ -28,7 +28,8 @@ export function watch(run: () => void | (() => void)): void {
 /** Builds a view, and returns it with the function that ends its bindings. */
 export function scoped<T>(build: () => T): [view: T, dispose: () => void] {
   const outer = cleanups;
-  const own: (() => void)[] = (cleanups = []);
+  const own: (() => void)[] = [];
+  cleanups = own;
   try {
     return [untracked(build), () => own.splice(0).forEach((cleanup) => cleanup())];
   } finally {

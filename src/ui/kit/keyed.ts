@@ -18,12 +18,9 @@ export function keyedRows<T>(
     }
     let next = list.firstChild;
     for (const [id, item] of wanted) {
-      if (!rows.has(id))
-        rows.set(
-          id,
-          scoped(() => row(item)),
-        );
-      const [element] = rows.get(id)!;
+      const built = rows.get(id) ?? scoped(() => row(item));
+      rows.set(id, built);
+      const [element] = built;
       if (element === next) next = next.nextSibling;
       else list.insertBefore(element, next);
     }

@@ -119,9 +119,11 @@ export function windowedList<T>(options: ListOptions<T>): List {
   const resizing = new ResizeObserver(([entry]) => {
     const height = entry?.contentRect.height ?? 0;
     if (height > 0) visibleRows.value = Math.ceil(height / rowHeight);
-    // A list cannot be scrolled until it shows.
-    const top = height > 0 && !isShowing ? indexOf(selected()) * rowHeight : 0;
-    if (top + 2 * rowHeight > height && top > 0) element.scrollTop = top - height / 2;
+    // A list cannot be scrolled until it shows, so the selected row is brought into view when it appears.
+    if (height > 0 && !isShowing) {
+      const top = indexOf(selected()) * rowHeight;
+      if (top > 0 && top + 2 * rowHeight > height) element.scrollTop = top - height / 2;
+    }
     isShowing = height > 0;
   });
   resizing.observe(element);
@@ -131,7 +133,9 @@ export function windowedList<T>(options: ListOptions<T>): List {
   });
   // Setting scrollTop forces a layout, which a list that is already at its top can do without.
   const scrollToTop = (): void => {
-    if (firstVisible.peek() > 0) element.scrollTop = firstVisible.value = 0;
+    if (firstVisible.peek() === 0) return;
+    firstVisible.value = 0;
+    element.scrollTop = 0;
   };
   return { element, onKey, scrollToTop };
 }

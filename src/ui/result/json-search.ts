@@ -30,8 +30,9 @@ export async function searchJson(root: unknown, query: string, signal: AbortSign
   let sliceEnd = performance.now() + SLICE_MS;
   for (let steps = 1; open.length > 0 && matches.length < MAX_MATCHES && !signal.aborted; steps++) {
     const top = open.at(-1)!;
-    const key = top.keys?.[top.at + 1];
-    if (++top.at < top.size) visit(top.parent[key ?? top.at], key);
+    top.at++;
+    const key = top.keys?.[top.at];
+    if (top.at < top.size) visit(top.parent[key ?? top.at], key);
     else open.pop();
     if (steps % 1024 === 0 && performance.now() > sliceEnd) {
       await nextTask();

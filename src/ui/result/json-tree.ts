@@ -119,12 +119,18 @@ export function jsonTree(value: unknown): HTMLElement {
   const matches = signal<Match[]>();
   watch(() => {
     const search = new AbortController();
-    if (!query.value) matches.value = undefined;
-    else
-      void searchJson(value, query.value, search.signal).then((all) => search.signal.aborted || (matches.value = all));
+    if (query.value) {
+      void searchJson(value, query.value, search.signal).then((all) => {
+        if (!search.signal.aborted) matches.value = all;
+      });
+    } else {
+      matches.value = undefined;
+    }
     return () => search.abort();
   });
-  watch(() => void (tree.hidden = matches.value !== undefined));
+  watch(() => {
+    tree.hidden = matches.value !== undefined;
+  });
   const tally = (found: Match[]): string =>
     (found.length === MAX_MATCHES ? "The first " : "") + count(found.length, "match", "matches");
   return el(

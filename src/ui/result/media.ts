@@ -20,7 +20,9 @@ const essence = (mimeType = ""): string => mimeType.split(";")[0]!.trim().toLowe
 
 function player(kind: string, src: string, describe: (detail: string) => void = () => {}): Child {
   const failed = signal(false);
-  const onerror = (): boolean => (failed.value = true);
+  const onerror = (): void => {
+    failed.value = true;
+  };
   const onload = ({ currentTarget }: { currentTarget: HTMLImageElement }): void =>
     describe(` · ${currentTarget.naturalWidth} × ${currentTarget.naturalHeight}`);
   const media = (): HTMLElement =>

@@ -1,9 +1,10 @@
 // Small pieces that the views of a result share.
 import { signal, type Signal } from "@preact/signals-core";
+import { formatInteger } from "../../base/text.ts";
 import { button, textInput } from "../kit/controls.ts";
 import { el, onCleanup, scoped, swap, type Child, type Props } from "../kit/dom.ts";
 
-/** Laying out what was built takes several times as long again. */
+/** A small part of a frame, since the browser then needs several times as long to lay out what was built. */
 const BUILD_MS = 4;
 
 export function searchField(label: string, query: Signal<string>, props: Props<HTMLInputElement> = {}): HTMLElement {
@@ -23,9 +24,8 @@ export function paged<T>(items: readonly T[], size: number, render: (page: T[], 
   const last = Math.floor((items.length - 1) / size) * size;
   const step = (label: string, to: () => number): HTMLElement =>
     button(label, () => (start.value = to()), { class: "small quiet", disabled: () => to() === start.value });
-  const number = (value: number): string => value.toLocaleString("en");
   const range = (): string =>
-    `${number(start.value + 1)}–${number(Math.min(start.value + size, items.length))} of ${number(items.length)}`;
+    `${formatInteger(start.value + 1)}–${formatInteger(Math.min(start.value + size, items.length))} of ${formatInteger(items.length)}`;
   return [
     swap(
       () => start.value,

@@ -82,8 +82,9 @@ function verdictView(verdict: Verdict): Child {
   if (issues.length === 0) return null;
   const lines = issues.slice(0, LISTED_ISSUES).map((issue) => clip(describeIssue(issue), 300));
   if (issues.length > lines.length) lines.push(`and ${count(issues.length - lines.length, "more problem")}`);
-  const [tone, verb] = verdict.status === "valid" ? (["warn", "may"] as const) : (["bad", "does"] as const);
-  return notice(tone, el("strong", {}, `structuredContent ${verb} not match outputSchema\n`), lines.join("\n"));
+  const isCertain = verdict.status === "invalid";
+  const heading = `structuredContent ${isCertain ? "does" : "may"} not match outputSchema\n`;
+  return notice(isCertain ? "bad" : "warn", el("strong", {}, heading), lines.join("\n"));
 }
 
 function structuredView(value: unknown, { outputSchema, validate, onMismatch }: ResultOptions): Child {

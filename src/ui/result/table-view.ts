@@ -47,7 +47,12 @@ function sortRows(rows: JsonObject[], column: string, descending: boolean): Json
     return { row, numeric: isNumeric(value), key: isNumeric(value) ? value : cellText(value).toLowerCase() };
   });
   const sign = descending ? -1 : 1;
-  keyed.sort((a, b) => Number(b.numeric) - Number(a.numeric) || sign * (a.key < b.key ? -1 : Number(a.key > b.key)));
+  keyed.sort((a, b) => {
+    // Numbers come before text, in either direction.
+    if (a.numeric !== b.numeric) return a.numeric ? -1 : 1;
+    if (a.key < b.key) return -sign;
+    return a.key > b.key ? sign : 0;
+  });
   return keyed.map(({ row }) => row);
 }
 

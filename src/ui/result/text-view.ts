@@ -1,5 +1,6 @@
 // Text of any length. All of it is in the document, in pieces that the browser lays out only as they come into view.
 import { computed, signal } from "@preact/signals-core";
+import { formatInteger } from "../../base/text.ts";
 import { button } from "../kit/controls.ts";
 import { el, watch, when } from "../kit/dom.ts";
 import { searchField } from "./parts.ts";
@@ -16,7 +17,8 @@ function findAll(text: string, query: string): number[] {
   const offsets: number[] = [];
   if (!query) return offsets;
   for (const match of text.matchAll(queryPattern(query, "g"))) {
-    if (offsets.push(match.index) === MAX_MATCHES) break;
+    offsets.push(match.index);
+    if (offsets.length === MAX_MATCHES) break;
   }
   return offsets;
 }
@@ -25,7 +27,10 @@ function findAll(text: string, query: string): number[] {
 function markRange(scroller: HTMLElement, pieces: string[], offset: number, length: number): () => void {
   let index = 0;
   let from = offset;
-  while (from >= pieces[index]!.length) from -= pieces[index++]!.length;
+  while (from >= pieces[index]!.length) {
+    from -= pieces[index]!.length;
+    index++;
+  }
   const piece = pieces[index]!;
   const block = scroller.children[index] as HTMLElement;
   const mark = el("mark", {}, piece.slice(from, from + length));
@@ -39,8 +44,7 @@ function finder(text: string, pieces: string[], scroller: HTMLElement): HTMLElem
   const turn = signal(0);
   const matches = computed(() => findAll(text, query.value));
   const current = (): number => ((turn.value % matches.value.length) + matches.value.length) % matches.value.length;
-  const total = (): string =>
-    matches.value.length.toLocaleString("en") + (matches.value.length < MAX_MATCHES ? "" : "+");
+  const total = (): string => formatInteger(matches.value.length) + (matches.value.length < MAX_MATCHES ? "" : "+");
   watch(() => {
     const offset = matches.value[current()];
     return offset === undefined ? undefined : markRange(scroller, pieces, offset, query.value.length);

@@ -5,9 +5,9 @@ import type { Context } from "../shell/navigation.ts";
 
 export function removeButton({ app }: Context, server: RemoteServer): HTMLElement {
   async function remove(): Promise<void> {
-    const hasMore = server.connection.info.peek() ?? server.identity.peek();
+    const hasSomethingToLose = server.connection.info.peek() !== undefined || server.identity.peek() !== "";
     const message = "Its credentials and grants are forgotten. Its policies, saved calls and activity are kept.";
-    if (!hasMore || (await confirmAction(`Remove ${server.alias.peek()}?`, message, "Remove")))
+    if (!hasSomethingToLose || (await confirmAction(`Remove ${server.alias.peek()}?`, message, "Remove")))
       app.servers.remove(server);
   }
   return button("Remove server", remove, { class: "danger" });

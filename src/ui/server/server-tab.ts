@@ -107,7 +107,7 @@ function settings(context: Context, server: RemoteServer): Child {
       { class: "row" },
       button(
         () => (isOff() ? "Turn back on" : "Disconnect"),
-        () => servers.update(server, { off: !isOff() || undefined }),
+        () => servers.update(server, { off: isOff() ? undefined : true }),
       ),
       isStdio(server.id) &&
         button("Restart", () => servers.restart(server).catch((error: unknown) => reportProblem(messageOf(error))), {

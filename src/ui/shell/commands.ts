@@ -1,7 +1,6 @@
 // What the sidebar, the first screen and the palette can all do.
 import { DEMO_URL } from "../../app/servers.ts";
 import { messageOf } from "../../base/errors.ts";
-import { showDialog } from "../kit/dialog.ts";
 import { openServer } from "./connect-form.ts";
 import type { Context } from "./navigation.ts";
 
@@ -28,6 +27,6 @@ export async function exportServers({ app }: Context): Promise<void> {
 }
 
 export async function showEndpointBuilder(): Promise<void> {
-  const { endpointBuilder } = await import("../endpoint/endpoint-builder.ts");
-  await showDialog({ title: "Serve a page to terminal agents", wide: true, dismissable: true, body: endpointBuilder });
+  const { showEndpointBuilderDialog } = await import("../endpoint/endpoint-builder.ts");
+  await showEndpointBuilderDialog();
 }

@@ -19,12 +19,17 @@ export function filterItems<T>(items: readonly T[], query: string, describe: (it
   const terms = query ? searchTerms(query) : [];
   if (terms.length === 0) return items;
   const typed = query.trim().toLowerCase();
-  const [exact, byName, byText]: [T[], T[], T[]] = [[], [], []];
+  const exact: T[] = [];
+  const byName: T[] = [];
+  const byText: T[] = [];
   for (const item of items) {
     const { name, title = "", description = "" } = describe(item);
-    if (terms.every((term) => term.test(name)))
-      (name.length === typed.length && name.toLowerCase() === typed ? exact : byName).push(item);
-    else if (terms.every((term) => term.test(name) || term.test(title) || term.test(description))) byText.push(item);
+    if (terms.every((term) => term.test(name))) {
+      if (name.toLowerCase() === typed) exact.push(item);
+      else byName.push(item);
+    } else if (terms.every((term) => term.test(name) || term.test(title) || term.test(description))) {
+      byText.push(item);
+    }
   }
   return exact.concat(byName, byText);
 }

@@ -4,7 +4,7 @@ import { computed, signal } from "@preact/signals-core";
 import { emptyState, textInput } from "../kit/controls.ts";
 import { showDialog } from "../kit/dialog.ts";
 import { el, when } from "../kit/dom.ts";
-import { windowedList } from "../kit/list.ts";
+import { pickList } from "../kit/pick-list.ts";
 import { exportServers, importServers, openDemo, showEndpointBuilder } from "./commands.ts";
 import { filterItems, type Described } from "./filter.ts";
 import { FIRST_CONTROL, focusWhenShown } from "./focus.ts";
@@ -66,28 +66,19 @@ export async function showPalette(context: Context): Promise<void> {
     title: "Go to",
     body(close) {
       const query = signal("");
-      const moved = signal<PaletteEntry | undefined>();
       const shown = computed(() => filterItems(all, query.value, (entry) => entry));
-      const active = computed(() => shown.value.find((entry) => entry === moved.value) ?? shown.value[0]);
-      const list = windowedList({
+      const list = pickList({
         label: "Matches",
         items: () => shown.value,
-        key: ({ key }) => key,
         row: ({ name, kind }) => [el("span", { class: "grow ellipsis" }, name), el("small", {}, kind)],
-        selected: () => active.value?.key,
-        onSelect: (entry) => (moved.value = entry),
-        onEnter: close,
+        onPick: close,
       });
-      list.element.addEventListener(
-        "click",
-        ({ target }) => (target as Element).closest(".list-row") && close(active.peek()),
-      );
       const field = textInput(query, {
         "aria-label": "Search everything",
         placeholder: "Tools, prompts, resources, servers and commands",
         onkeydown: list.onKey,
       });
-      field.addEventListener("input", () => (moved.value = undefined));
+      field.addEventListener("input", list.reset);
       return el(
         "div",
         { class: "palette" },
@@ -101,6 +92,6 @@ export async function showPalette(context: Context): Promise<void> {
     },
   });
   await picked?.run();
-  // On to the form, so that the keyboard alone gets from the palette to a result.
+  // Only a server's items have a title. Their form takes the focus, so the keyboard alone gets to a result.
   if (picked?.title) focusWhenShown(FIRST_CONTROL);
 }

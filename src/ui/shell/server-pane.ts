@@ -26,25 +26,26 @@ export function serverPane(
   );
   const known = computed(() => info.value !== undefined);
   const retry = (): unknown => server.connection.refresh(kind);
-  return [
+  const connecting = (): Child =>
     swap(
-      () =>
-        context.nav.tab.value === tab && (["ready", "connecting"].includes(status.value) ? status.value : "trouble"),
-      (shown) => {
-        if (shown === "trouble") return lazyView(troubleCode, ({ troubleView }) => troubleView(context, server));
-        if (shown !== "connecting") return null;
-        return swap(
-          () => (live.value ? undefined : known.value),
-          (remembered) =>
-            remembered
-              ? el(
-                  "div",
-                  { class: "banner accent", role: "status" },
-                  "Not live yet: this is the list from last time. Connecting…",
-                )
-              : remembered === false && emptyState("Connecting…", addressOf(server)),
-        );
-      },
+      () => known.value,
+      (isRemembered) =>
+        isRemembered
+          ? el(
+              "div",
+              { class: "banner accent", role: "status" },
+              "Not live yet: this is the list from last time. Connecting…",
+            )
+          : emptyState("Connecting…", addressOf(server)),
+    );
+  const stateToShow = (): "connecting" | "trouble" | undefined => {
+    if (context.nav.tab.value !== tab || status.value === "ready") return undefined;
+    if (status.value !== "connecting") return "trouble";
+    return live.value ? undefined : "connecting";
+  };
+  return [
+    when(stateToShow, (shown) =>
+      shown === "trouble" ? lazyView(troubleCode, ({ troubleView }) => troubleView(context, server)) : connecting(),
     ),
     when(
       () => lists[kind].error.value,

@@ -31,14 +31,14 @@ function problems({ problems }: App): HTMLElement {
 function wireLog(context: Context): HTMLElement {
   const { app, nav } = context;
   watch(() => {
-    if (app.settings.current.value.mirrorWireLog)
-      void wireCode
-        .load()
-        .then(
-          ({ mirrorToConsole }) =>
-            (app.wire.mirror = app.settings.current.peek().mirrorWireLog ? mirrorToConsole : undefined),
-        );
-    else app.wire.mirror = undefined;
+    if (app.settings.current.value.mirrorWireLog) {
+      void wireCode.load().then(({ mirrorToConsole }) => {
+        // The setting may have been turned off while the code loaded.
+        if (app.settings.current.peek().mirrorWireLog) app.wire.mirror = mirrorToConsole;
+      });
+    } else {
+      app.wire.mirror = undefined;
+    }
   });
   return el(
     "section",

@@ -17,7 +17,7 @@ function serverRow({ nav }: Context, server: RemoteServer): HTMLElement {
     if (nav.server.value === server && innerWidth < NARROW_PX)
       requestAnimationFrame(() => row.parentElement?.scrollTo({ left: row.offsetLeft - 8 }));
   });
-  // A link, as it leads somewhere, and so that its state is never taken for a button's name.
+  // The row is a link because it leads somewhere. As a button, its state would be read as part of an action's name.
   const row: HTMLElement = el(
     "li",
     {},

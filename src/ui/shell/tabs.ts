@@ -14,6 +14,12 @@ import { welcome } from "./welcome.ts";
 /** Showing a list again fetches it if its `ttlMs` has run out and it is at least this old. */
 const REFRESH_AFTER_MS = 30_000;
 
+const LISTS_OF: Partial<Record<Tab, ListKind[]>> = {
+  Tools: ["tools"],
+  Prompts: ["prompts"],
+  Resources: ["resources", "resourceTemplates"],
+};
+
 const promptsCode = lazy(() => import("../bench/prompts-tab.ts"));
 const resourcesCode = lazy(() => import("../bench/resources-tab.ts"));
 const serverCode = lazy(() => import("../server/server-tab.ts"));
@@ -55,12 +61,7 @@ function panelContent(context: Context, tab: Tab): Child {
 
 function tally({ nav }: Context, tab: Tab): string {
   const lists = nav.server.value?.connection.lists;
-  const kinds: Partial<Record<Tab, ListKind[]>> = {
-    Tools: ["tools"],
-    Prompts: ["prompts"],
-    Resources: ["resources", "resourceTemplates"],
-  };
-  const total = kinds[tab]?.reduce((sum, kind) => sum + (lists?.[kind].items.value.length ?? 0), 0);
+  const total = LISTS_OF[tab]?.reduce((sum, kind) => sum + (lists?.[kind].items.value.length ?? 0), 0);
   return total ? formatInteger(total) : "";
 }
 
@@ -118,7 +119,7 @@ export function tabs(context: Context): Child {
 
   watch(() => {
     const server = nav.server.value;
-    if (TABS.indexOf(nav.tab.value) < TABS.indexOf("Server")) void server?.connection.refreshStale(REFRESH_AFTER_MS);
+    if (LISTS_OF[nav.tab.value]) void server?.connection.refreshStale(REFRESH_AFTER_MS);
   });
   return [
     el("div", { class: "tabs", role: "tablist", "aria-label": "Views", onkeydown: onKey }, TABS.map(tabButton)),

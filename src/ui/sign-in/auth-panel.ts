@@ -11,7 +11,9 @@ export function authPanel(auth: ServerAuth): HTMLElement {
   /** Opens by itself when it holds what the person needs next. */
   const section = (title: string, content: () => Child, isNeeded: (state: AuthState) => boolean): HTMLElement => {
     const details = fold(title, () => el("div", { class: "stack auth-section" }, content()));
-    watch(() => void (details.open ||= isNeeded(auth.state.value)));
+    watch(() => {
+      if (isNeeded(auth.state.value)) details.open = true;
+    });
     return details;
   };
   const status = (): AuthState["status"] => auth.state.value.status;

@@ -13,14 +13,15 @@ const KINDS = [
   ["basic", "User name and password"],
 ] as const;
 
-/** As a new password, so that the browser never fills in one server's secret for another. */
+/** Marks a field as a new password, so that the browser never fills in one server's secret for another. */
 export const SECRET_INPUT = { type: "password", autocomplete: "new-password" };
 
 function headerRows(saved: Record<string, string>): { view: Child; read: () => Record<string, string> } {
   const rows = new Set<() => [name: string, value: string]>();
   const list = el("div", { class: "stack tight" });
   const add = (savedName = "", savedValue = ""): HTMLElement => {
-    const [name, value] = [signal(savedName), signal(savedValue)];
+    const name = signal(savedName);
+    const value = signal(savedValue);
     const read = (): [string, string] => [name.value.trim(), value.value];
     const remove = (): void => {
       rows.delete(read);

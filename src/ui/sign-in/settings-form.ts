@@ -27,8 +27,12 @@ export function settingsForm(auth: ServerAuth): HTMLElement {
   const draft = signal<OAuthSettings>({});
   // Compared as text, so that a refreshed token does not wipe what is being typed.
   const saved = computed(() => JSON.stringify(auth.settings.value));
-  watch(() => void (draft.value = JSON.parse(saved.value)));
-  const change = (part: OAuthSettings): void => void (draft.value = { ...draft.value, ...part });
+  watch(() => {
+    draft.value = JSON.parse(saved.value);
+  });
+  const change = (part: OAuthSettings): void => {
+    draft.value = { ...draft.value, ...part };
+  };
 
   const save = (): void => {
     const settings = { ...draft.value };

@@ -24,7 +24,7 @@ const open = new WeakMap<ServerAuth, OpenPrompt>();
 
 async function show({ serverName, auth, parent }: SignInPrompt, signal: AbortSignal): Promise<boolean> {
   const before = auth.identity.peek();
-  // By this dialog, by the panel behind it, or in another tab.
+  // The person may sign in through this dialog, through the panel behind it, or in another tab.
   const signedIn = computed(() => auth.identity.value !== before && auth.identity.value !== "");
   const answer = await showDialog<boolean>({
     title: `Sign in to ${serverName}`,
@@ -63,6 +63,7 @@ export async function promptSignIn(request: SignInPrompt): Promise<boolean> {
   }
   prompt.waiting++;
   const answer = await abortable(prompt.answer, signal).catch(() => false);
-  if (--prompt.waiting === 0) prompt.dismiss.abort();
+  prompt.waiting--;
+  if (prompt.waiting === 0) prompt.dismiss.abort();
   return answer;
 }

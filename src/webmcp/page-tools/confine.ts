@@ -12,7 +12,7 @@ export function isPrivate(element: Element): boolean {
 
 export function isShown(element: Element): boolean {
   if (element.checkVisibility({ visibilityProperty: true })) return true;
-  // Such an element has no box of its own, and shows where its parent does.
+  // An element with `display: contents` has no box of its own, and shows wherever its parent does.
   return (
     getComputedStyle(element).display === "contents" && element.parentElement !== null && isShown(element.parentElement)
   );

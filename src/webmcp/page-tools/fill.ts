@@ -12,7 +12,7 @@ function labelOf(field: Field): string {
   return field.ariaLabel ?? ownText.join("").trim();
 }
 
-/** Through the prototype's setter, which frameworks such as React do not intercept. */
+/** Sets a property through the prototype's setter, which frameworks such as React do not intercept. */
 function write(field: Field, property: "value" | "checked", value: unknown): void {
   Reflect.set(Object.getPrototypeOf(field) as object, property, value, field);
   for (const type of ["input", "change"]) field.dispatchEvent(new Event(type, { bubbles: true }));
@@ -43,7 +43,9 @@ function plan(name: string, field: Field, value: unknown, all: Field[]): () => v
       ["true", true],
       ["false", false],
     ]);
-    return () => field.checked !== checked && field.click();
+    return () => {
+      if (field.checked !== checked) field.click();
+    };
   }
   // A typed field, such as a date, silently empties itself of what it cannot read.
   const trial = Object.assign(field.cloneNode() as Field, { value: String(value) });
