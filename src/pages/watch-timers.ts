@@ -1,10 +1,10 @@
-import type { Activity } from "./engine.ts";
+import type { PageActivity } from "./engine.ts";
 
 /**
  * Runs inside a page, before its scripts, and returns a function that tells when its next timers are due.
  * Chrome is sent this function's source, so it must use nothing from outside itself.
  */
-export function watchTimers(): () => Pick<Activity, "timerMs" | "repeatMs"> {
+export function watchTimers(): () => Pick<PageActivity, "timerMs" | "repeatMs"> {
   type Timer = { due: number; repeats: boolean };
   type Callback = (...args: unknown[]) => void;
   const now = Date.now;
@@ -19,7 +19,8 @@ export function watchTimers(): () => Pick<Activity, "timerMs" | "repeatMs"> {
     ["requestIdleCallback", "cancelIdleCallback", "idle"],
   ] as const) {
     const scope = globalThis as unknown as Record<typeof start | typeof stop, (...args: unknown[]) => number>;
-    const [nativeStart, nativeStop] = [scope[start].bind(globalThis), scope[stop].bind(globalThis)];
+    const nativeStart = scope[start].bind(globalThis);
+    const nativeStop = scope[stop].bind(globalThis);
     scope[start] = (callback, ...rest) => {
       if (typeof callback !== "function") return nativeStart(callback, ...rest);
       const delay = pool === "timer" ? Number(rest[0]) || 0 : 0;

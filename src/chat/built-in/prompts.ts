@@ -2,21 +2,21 @@
 // choose among many tools with no schemas, write arguments with one schema, or answer with all the room for results.
 import { stringifyJson, type JsonObject } from "../../base/json.ts";
 import type { Scene } from "../model.ts";
-import { byServer, describe, nameList, splitName, takeWithin } from "../prompt/menu.ts";
+import { byServer, descriptionLine, nameList, splitName, takeWithin } from "../prompt/menu.ts";
 import { ANSWER, rules } from "../prompt/rules.ts";
 import { schemaWithin, toConstraint } from "../prompt/simple-schema.ts";
 import { estimateTokens } from "../prompt/tokens.ts";
 import { transcript, type Transcript } from "../prompt/transcript.ts";
 import type { ChatTool, Cut } from "../turn.ts";
 
-export interface Prompt {
+export interface ModelPrompt {
   system: string;
   messages: LanguageModelMessage[];
   constraint?: JsonObject;
   cut: Cut;
 }
 
-export interface ChoicePrompt extends Prompt {
+export interface ChoicePrompt extends ModelPrompt {
   described: ChatTool[];
   named: ChatTool[];
 }
@@ -34,7 +34,7 @@ const CHOOSE = `Choose the next step for the user's last request. Reply with one
 /** What is left for the conversation and the tools. */
 const roomBeside = (task: string, tokens: number): number => tokens - estimateTokens(rules() + task) - HEADING_TOKENS;
 
-function assemble(reference: string, { lines, cut }: Transcript, task: string): Prompt {
+function assemble(reference: string, { lines, cut }: Transcript, task: string): ModelPrompt {
   const messages = lines.flatMap((line): LanguageModelMessage[] =>
     line.role === "call"
       ? [
@@ -52,7 +52,7 @@ function action(name: string, more: JsonObject = {}): JsonObject {
 }
 
 function menuLine(tool: ChatTool): string {
-  const [sentence] = describe(tool, 110).split(/(?<=.{20}\.) /, 1);
+  const [sentence] = descriptionLine(tool, 110).split(/(?<=.{20}\.) /, 1);
   return `${splitName(tool).join(": ")} - ${sentence}\n`;
 }
 
@@ -75,17 +75,17 @@ export function choicePrompt(scene: Scene, tokens: number): ChoicePrompt {
   return { ...assemble(reference, talk, CHOOSE), constraint, described, named: others.tools };
 }
 
-export function argumentsPrompt(scene: Scene, tool: ChatTool, tokens: number): Prompt {
+export function argumentsPrompt(scene: Scene, tool: ChatTool, tokens: number): ModelPrompt {
   const task = `Write the arguments for ${tool.name} as one JSON object, in the schema's order. Leave out optional ones that the request does not need. If an earlier call failed, correct what its error names.`;
   const room = roomBeside(task, tokens);
   const { inputSchema } = tool.definition;
   const schema = stringifyJson(schemaWithin(inputSchema, room * 0.4));
-  const reference = `Tool ${tool.name}: ${describe(tool, Math.min(1000, room / 4))}\nSchema: ${schema}`;
+  const reference = `Tool ${tool.name}: ${descriptionLine(tool, Math.min(1000, room / 4))}\nSchema: ${schema}`;
   const talk = transcript(scene, room - estimateTokens(reference));
   return { ...assemble(reference, talk, task), constraint: toConstraint(inputSchema) };
 }
 
-export function answerPrompt(scene: Scene, tokens: number): Prompt {
+export function answerPrompt(scene: Scene, tokens: number): ModelPrompt {
   const task = `${scene.mustAnswer ?? ""} ${ANSWER}`.trim();
   const room = roomBeside(task, tokens);
   // Enough for "what can you do?".

@@ -3,10 +3,10 @@ import type { WebSocket } from "ws";
 import { ID_BYTES, type LauncherFrame, type PageFrame, type RelayRequest } from "../../relay/protocol.ts";
 import { BridgeError, messageOf } from "../../base/errors.ts";
 import { isRecord, tryParseJson } from "../../base/json.ts";
-import type { Reply } from "./reply.ts";
+import type { RelayedResponse } from "./response.ts";
 
 /** `signal` ends with the request, and `tab` with the page's connection. */
-export type Route = (request: RelayRequest, signal: AbortSignal, tab: AbortSignal) => Promise<Reply>;
+export type Route = (request: RelayRequest, signal: AbortSignal, tab: AbortSignal) => Promise<RelayedResponse>;
 
 /** Past this much unsent data, a server's reply is read no further until the page catches up. */
 const HIGH_WATER_BYTES = 1_000_000;
@@ -15,16 +15,19 @@ export function sendFrame(socket: WebSocket, frame: LauncherFrame): void {
   socket.send(JSON.stringify(frame));
 }
 
+const isUint32 = (value: unknown): boolean =>
+  typeof value === "number" && Number.isInteger(value) && value >= 0 && value < 2 ** 32;
+
 function readFrame(text: string): PageFrame | undefined {
   const frame = tryParseJson(text);
-  if (!isRecord(frame) || frame.id !== Number(frame.id) >>> 0) return undefined;
+  if (!isRecord(frame) || !isUint32(frame.id)) return undefined;
   const texts = [frame.server, frame.url, frame.method, frame.body ?? ""];
   const isRequest =
     frame.type === "request" && isRecord(frame.headers) && texts.every((item) => typeof item === "string");
   return isRequest || frame.type === "cancel" ? (frame as unknown as PageFrame) : undefined;
 }
 
-async function sendBody(socket: WebSocket, id: number, body: Reply["body"] = []): Promise<void> {
+async function sendBody(socket: WebSocket, id: number, body: RelayedResponse["body"] = []): Promise<void> {
   const prefix = Buffer.alloc(ID_BYTES);
   prefix.writeUint32BE(id);
   for await (const chunk of body) {

@@ -4,25 +4,25 @@ import { computed, signal } from "@preact/signals-core";
 import { emptyState, textInput } from "../kit/controls.ts";
 import { showDialog } from "../kit/dialog.ts";
 import { el, when } from "../kit/dom.ts";
-import { windowedList } from "../kit/list.ts";
+import { pickList } from "../kit/pick-list.ts";
 import { exportServers, importServers, openDemo, showEndpointBuilder } from "./commands.ts";
 import { filterItems, type Described } from "./filter.ts";
 import { FIRST_CONTROL, focusWhenShown } from "./focus.ts";
 import { TABS, type Context, type Tab } from "./navigation.ts";
 
-interface Entry extends Described {
+interface PaletteEntry extends Described {
   kind: string;
   run: () => unknown;
 }
 
-function entries(context: Context): Entry[] {
+function entries(context: Context): PaletteEntry[] {
   const { app, nav } = context;
   const { paused } = app.settings.current.peek();
-  const command = (name: string, run: () => unknown): Entry => ({ name, kind: "command", run });
+  const command = (name: string, run: () => unknown): PaletteEntry => ({ name, kind: "command", run });
   const ofServers = app.bridge.servers.peek().flatMap((server) => {
     const alias = server.alias.peek();
     const { tools, prompts, resources, resourceTemplates } = server.connection.lists;
-    const entry = ({ name, description }: Described, kind: string, tab: Tab, item: string): Entry => ({
+    const entry = ({ name, description }: Described, kind: string, tab: Tab, item: string): PaletteEntry => ({
       name,
       description,
       title: alias,
@@ -62,32 +62,23 @@ function entries(context: Context): Entry[] {
 
 export async function showPalette(context: Context): Promise<void> {
   const all = entries(context).map((entry, index) => ({ ...entry, key: String(index) }));
-  const picked = await showDialog<Entry>({
+  const picked = await showDialog<PaletteEntry>({
     title: "Go to",
     body(close) {
       const query = signal("");
-      const moved = signal<Entry | undefined>();
       const shown = computed(() => filterItems(all, query.value, (entry) => entry));
-      const active = computed(() => shown.value.find((entry) => entry === moved.value) ?? shown.value[0]);
-      const list = windowedList({
+      const list = pickList({
         label: "Matches",
         items: () => shown.value,
-        key: ({ key }) => key,
         row: ({ name, kind }) => [el("span", { class: "grow ellipsis" }, name), el("small", {}, kind)],
-        selected: () => active.value?.key,
-        onSelect: (entry) => (moved.value = entry),
-        onEnter: close,
+        onPick: close,
       });
-      list.element.addEventListener(
-        "click",
-        ({ target }) => (target as Element).closest(".list-row") && close(active.peek()),
-      );
       const field = textInput(query, {
         "aria-label": "Search everything",
         placeholder: "Tools, prompts, resources, servers and commands",
         onkeydown: list.onKey,
       });
-      field.addEventListener("input", () => (moved.value = undefined));
+      field.addEventListener("input", list.reset);
       return el(
         "div",
         { class: "palette" },
@@ -101,6 +92,6 @@ export async function showPalette(context: Context): Promise<void> {
     },
   });
   await picked?.run();
-  // On to the form, so that the keyboard alone gets from the palette to a result.
+  // Only a server's items have a title. Their form takes the focus, so the keyboard alone gets to a result.
   if (picked?.title) focusWhenShown(FIRST_CONTROL);
 }

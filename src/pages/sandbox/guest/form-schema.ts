@@ -6,7 +6,7 @@ import {
   isDisabled,
   isMultiple,
   isNumeric,
-  isReadOnly,
+  isReadOnlyControl,
   numberIn,
   patternOf,
   stepOf,
@@ -14,24 +14,26 @@ import {
 } from "./validity.ts";
 
 /** The controls that share a name. */
-export type Parameter = [Control, ...Control[]];
+export type FormParameter = [Control, ...Control[]];
 
 const DAY = "[0-9]{4}-(0[1-9]|1[0-2])";
 const MINUTE = "([01][0-9]|2[0-3]):[0-5][0-9]";
 const DATE_HINT = "Dates MUST be provided in 'YYYY-MM-DD' format.";
 
-function isOffered([first, ...others]: Parameter): boolean {
+function isOffered([first, ...others]: FormParameter): boolean {
   if (others.length > 0) return isCheckable(first) && others.every(({ type }) => type === first.type);
   if (first.type === "hidden") return Boolean(first.getAttribute("toolparamdescription"));
   return !isButton(first) && first.type !== "file";
 }
 
-export function parametersOf(form: HTMLFormElement): Map<string, Parameter> {
-  const byName = new Map<string, Parameter>();
+export function parametersOf(form: HTMLFormElement): Map<string, FormParameter> {
+  const byName = new Map<string, FormParameter>();
   for (const control of controlsOf(form)) {
     const name = control.name.trim();
-    if (!name || isDisabled(control) || isReadOnly(control)) continue;
-    if (!byName.get(name)?.push(control)) byName.set(name, [control]);
+    if (!name || isDisabled(control) || isReadOnlyControl(control)) continue;
+    const sameName = byName.get(name);
+    if (sameName) sameName.push(control);
+    else byName.set(name, [control]);
   }
   return new Map([...byName].filter(([, parameter]) => isOffered(parameter)));
 }
@@ -59,7 +61,7 @@ function labelOf(control: Control): string {
   return labels.map((label) => textOutsideControls(label).trim()).join("; ");
 }
 
-function descriptionOf(parameter: Parameter): string {
+function descriptionOf(parameter: FormParameter): string {
   const [first] = parameter;
   if (parameter.length > 1) {
     let fieldset = first.closest("fieldset");
@@ -74,7 +76,7 @@ function descriptionOf(parameter: Parameter): string {
   return text ? `${text} (${DATE_HINT})` : DATE_HINT;
 }
 
-export function choicesOf(parameter: Parameter): { value: string; title: string | undefined }[] | undefined {
+export function choicesOf(parameter: FormParameter): { value: string; title: string | undefined }[] | undefined {
   const [first] = parameter;
   if (first instanceof HTMLSelectElement)
     return Array.from(first.options, ({ value, textContent }) => ({ value, title: textContent }));
@@ -82,12 +84,16 @@ export function choicesOf(parameter: Parameter): { value: string; title: string 
   return parameter.map((control) => ({ value: control.value, title: labelOf(control) || undefined }));
 }
 
-export const takesMany = ([first, second]: Parameter): boolean =>
+export const takesMany = ([first, second]: FormParameter): boolean =>
   first.type === "checkbox" ? second !== undefined : first instanceof HTMLSelectElement && first.multiple;
 
+function secondsPattern(stepSeconds: number): string {
+  if (stepSeconds >= 60) return "";
+  return stepSeconds >= 1 ? "(:[0-5][0-9])?" : "(:[0-5][0-9](\\.[0-9]{1,3})?)?";
+}
+
 function formatOf(control: Control): string | undefined {
-  const step = numberIn(control, "step") ?? 60;
-  const seconds = step >= 60 ? "" : step >= 1 ? "(:[0-5][0-9])?" : "(:[0-5][0-9](\\.[0-9]{1,3})?)?";
+  const seconds = secondsPattern(numberIn(control, "step") ?? 60);
   return {
     date: "date",
     time: `^${MINUTE}${seconds}$`,
@@ -98,7 +104,7 @@ function formatOf(control: Control): string | undefined {
   }[control.type];
 }
 
-function valueSchema(parameter: Parameter): JsonObject {
+function valueSchema(parameter: FormParameter): JsonObject {
   const [control] = parameter;
   const choices = choicesOf(parameter);
   if (choices) {

@@ -8,16 +8,21 @@ const BLOCK =
   /^(?:address|article|aside|blockquote|caption|d[dlt]|details|dialog|div|fieldset|fig(?:caption|ure)|footer|form|h[1-6r]|header|legend|li|main|nav|[ou]l|option|pre|section|summary|table|tr)$/;
 
 /** Text that is kept as it is, text whose spaces collapse, or the least number of line breaks. */
-type Piece = { kept: string } | string | number;
+type TextPiece = { kept: string } | string | number;
 
-function collect(parent: Element, pieces: Piece[], keepsSpaces: boolean): void {
+function lineBreaksAround(localName: string): number {
+  if (localName === "p") return 2;
+  return BLOCK.test(localName) ? 1 : 0;
+}
+
+function collect(parent: Element, pieces: TextPiece[], keepsSpaces: boolean): void {
   for (const node of parent.childNodes) {
     if (node instanceof Text) pieces.push(keepsSpaces ? { kept: node.data } : node.data);
     if (!(node instanceof HTMLElement)) continue;
     const { localName } = node;
     const isClosed = localName === "dialog" && !node.hasAttribute("open");
     if (node.hidden || isClosed || UNRENDERED.test(localName) || node.style.display === "none") continue;
-    const breaks = localName === "p" ? 2 : BLOCK.test(localName) ? 1 : 0;
+    const breaks = lineBreaksAround(localName);
     if (localName === "br") pieces.push({ kept: "\n" });
     if (breaks) pieces.push(breaks);
     collect(node, pieces, keepsSpaces || localName === "pre");
@@ -26,12 +31,19 @@ function collect(parent: Element, pieces: Piece[], keepsSpaces: boolean): void {
   }
 }
 
-function render(pieces: Piece[]): string {
-  let [text, breaks, hasSpace, atLineStart] = ["", 0, false, true];
+function render(pieces: TextPiece[]): string {
+  let text = "";
+  let breaks = 0;
+  let hasSpace = false;
+  let atLineStart = true;
   const write = (word: string): void => {
     const isBreak = /^[\n\t]$/.test(word);
-    text += (breaks > 0 && text ? "\n".repeat(breaks) : hasSpace && !atLineStart && !isBreak ? " " : "") + word;
-    [breaks, hasSpace, atLineStart] = [0, false, isBreak];
+    if (breaks > 0 && text) text += "\n".repeat(breaks);
+    else if (hasSpace && !atLineStart && !isBreak) text += " ";
+    text += word;
+    breaks = 0;
+    hasSpace = false;
+    atLineStart = isBreak;
   };
   for (const piece of pieces) {
     if (typeof piece === "number") breaks = Math.max(breaks, piece);
@@ -52,7 +64,7 @@ export function installInnerText(): void {
     if (!element.isConnected || element.hidden || UNRENDERED.test(element.localName)) return element.textContent;
     // A style sheet could hide some of its children.
     if (element.firstElementChild && document.querySelector('style, link[rel="stylesheet"]')) readLayout();
-    const pieces: Piece[] = [];
+    const pieces: TextPiece[] = [];
     collect(element, pieces, element.closest("pre") !== null);
     return render(pieces);
   });

@@ -1,22 +1,24 @@
 // `document.modelContext`, as Chromium has it. https://webmachinelearning.github.io/webmcp/
 import { abortable } from "../../../base/async.ts";
 import type { JsonObject } from "../../../base/json.ts";
+import { isValidToolName } from "../../tool-set.ts";
 import { foreseeNeeds } from "./browser-only.ts";
 import { define } from "./define.ts";
-import { nextTask } from "./event-loop.ts";
+import { nextPageTask } from "./event-loop.ts";
 import { syncForms } from "./form-tools.ts";
 import { parse, stringify } from "./host.ts";
-import { addTool, isValidName, removeTool, runTool, tools, type Tool } from "./tools.ts";
+import { addTool, removeTool, runTool, tools, type GuestTool } from "./tools.ts";
 
-interface Registration {
+interface ToolInit {
   name?: string;
   title?: string;
   description?: string;
   inputSchema?: unknown;
   annotations?: JsonObject;
-  execute?: Tool["execute"];
+  execute?: GuestTool["execute"];
 }
 
+/** Each annotation's name in the DevTools protocol, and its name in WebMCP. */
 const HINTS = {
   readOnly: "readOnlyHint",
   consequential: "consequentialHint",
@@ -29,25 +31,27 @@ function copyOf(value: unknown, what: string): JsonObject {
   return parse(stringify(value)) as JsonObject;
 }
 
-function toTool({ name, title = "", description, inputSchema, annotations, execute }: Registration): Tool {
+function toTool({ name, title = "", description, inputSchema, annotations, execute }: ToolInit): GuestTool {
   if (name === undefined || description === undefined || typeof execute !== "function") {
     throw new TypeError("A tool needs a name, a description and an execute function.");
   }
-  const hints = (key: 0 | 1): JsonObject | undefined =>
-    annotations &&
-    Object.fromEntries(Object.entries(HINTS).map((names) => [names[key], Boolean(annotations[names[1]])]));
+  const given = Object.entries(HINTS).map(([devToolsName, webName]) => ({
+    devToolsName,
+    webName,
+    isOn: Boolean(annotations?.[webName]),
+  }));
   const definition = {
     name: String(name),
     description: String(description),
     inputSchema: inputSchema === undefined ? undefined : copyOf(inputSchema, "inputSchema"),
-    annotations: hints(0),
+    annotations: annotations && Object.fromEntries(given.map(({ devToolsName, isOn }) => [devToolsName, isOn])),
   };
-  const problem =
-    (tools.has(definition.name) && "Duplicate tool name") ||
-    (!isValidName(definition.name) && "Invalid tool name") ||
-    (definition.description === "" && "Description is required");
-  if (problem) throw new DOMException(problem, "InvalidStateError");
-  return { definition, title: String(title), hints: hints(1), execute };
+  const invalid = (message: string): DOMException => new DOMException(message, "InvalidStateError");
+  if (tools.has(definition.name)) throw invalid("Duplicate tool name");
+  if (!isValidToolName(definition.name)) throw invalid("Invalid tool name");
+  if (definition.description === "") throw invalid("Description is required");
+  const hints = annotations && Object.fromEntries(given.map(({ webName, isOn }) => [webName, isOn]));
+  return { definition, title: String(title), hints, execute };
 }
 
 export function installModelContext(): void {
@@ -56,13 +60,13 @@ export function installModelContext(): void {
     ontoolactivated = null;
     ontoolcancel = null;
 
-    async registerTool(registration: Registration, options?: { signal?: AbortSignal }): Promise<void> {
+    async registerTool(registration: ToolInit, options?: { signal?: AbortSignal }): Promise<void> {
       const tool = toTool(registration);
       options?.signal?.throwIfAborted();
       foreseeNeeds(tool.execute);
       addTool(tool);
       options?.signal?.addEventListener("abort", () => removeTool(tool.definition.name));
-      await abortable(nextTask(), options?.signal);
+      await abortable(nextPageTask(), options?.signal);
     }
 
     async getTools(): Promise<object[]> {
@@ -84,7 +88,8 @@ export function installModelContext(): void {
       options?: { signal?: AbortSignal },
     ): Promise<string> {
       if (typeof handle?.name !== "string") throw new TypeError("executeTool takes a tool from getTools().");
-      const [tool, copy] = [tools.get(handle.name), copyOf(input, "The input")];
+      const tool = tools.get(handle.name);
+      const copy = copyOf(input, "The input");
       const failure = new DOMException("Tool was executed but the invocation failed.", "UnknownError");
       if (!tool) throw failure;
       const signal = options?.signal ?? new AbortController().signal;

@@ -4,7 +4,7 @@ import * as symbols from "happy-dom/lib/PropertySymbol.js";
 import type { Runnable } from "../document.ts";
 import { define, follow } from "./define.ts";
 import { guarded, reportError } from "./errors.ts";
-import { afterMicrotasks, nextTask, queueTask } from "./event-loop.ts";
+import { afterMicrotasks, nextPageTask, queueTask } from "./event-loop.ts";
 import { askHost, callHost, runScript, tell } from "./host.ts";
 
 const CLASSIC_TYPE = /^(?:(?:text|application)\/(?:x-)?(?:java|ecma)script)?$/;
@@ -52,7 +52,10 @@ export function prepare(element: Element): Prepared | undefined {
   const kind = kindOf(element.getAttribute("type"), element.hasAttribute("nomodule"));
   const source = element.getAttribute("src");
   const text = source === null ? element.textContent : undefined;
-  if (!kind || text === "") return void claimed.delete(element);
+  if (!kind || text === "") {
+    claimed.delete(element);
+    return undefined;
+  }
   claimed.add(element);
   if (kind === "importmap") {
     guarded(() => callHost("addImportMap", text ?? "", document.baseURI));
@@ -79,9 +82,9 @@ export function prepare(element: Element): Prepared | undefined {
 export function runWhenReady({ fetched, execute }: Prepared, after?: Promise<unknown>): Promise<void> {
   const running = (async () => {
     await Promise.all([fetched, after]);
-    await nextTask();
+    await nextPageTask();
     execute(true);
-    await nextTask();
+    await nextPageTask();
   })().finally(() => delayingLoad.delete(running));
   delayingLoad.add(running);
   return running;
@@ -111,7 +114,8 @@ export function installScripts(): void {
       return this.hasAttribute("async");
     },
     set async(value: boolean) {
-      ordered[value ? "delete" : "add"](this);
+      if (value) ordered.delete(this);
+      else ordered.add(this);
       this.toggleAttribute("async", Boolean(value));
     },
   });

@@ -3,7 +3,7 @@ import type { JsonObject } from "../../../base/json.ts";
 import { queueTask } from "./event-loop.ts";
 import { stringify, tell } from "./host.ts";
 
-export interface Tool {
+export interface GuestTool {
   /** As the DevTools protocol describes a tool. */
   definition: {
     name: string;
@@ -18,9 +18,7 @@ export interface Tool {
   execute: (input: JsonObject, client: { signal: AbortSignal }) => unknown;
 }
 
-export const tools = new Map<string, Tool>();
-
-export const isValidName = (name: string): boolean => /^[\w.-]{1,128}$/.test(name);
+export const tools = new Map<string, GuestTool>();
 
 function announce(type: string, toolName?: string): void {
   (Reflect.get(document, "modelContext") as EventTarget).dispatchEvent(
@@ -28,7 +26,7 @@ function announce(type: string, toolName?: string): void {
   );
 }
 
-export function addTool(tool: Tool): void {
+export function addTool(tool: GuestTool): void {
   tools.set(tool.definition.name, tool);
   tell({ type: "tool-added", tool: tool.definition });
   queueTask(() => announce("toolchange"));
@@ -40,8 +38,17 @@ export function removeTool(name: string): void {
   queueTask(() => announce("toolchange"));
 }
 
+function toText(result: unknown): string {
+  if (typeof result === "function") return "undefined";
+  return String(typeof result === "object" ? stringify(result) : (result as string));
+}
+
 /** Gives the result as text, as `executeTool` does. */
-export async function runTool({ definition, execute }: Tool, input: JsonObject, signal: AbortSignal): Promise<string> {
+export async function runTool(
+  { definition, execute }: GuestTool,
+  input: JsonObject,
+  signal: AbortSignal,
+): Promise<string> {
   signal.addEventListener("abort", () => announce("toolcancel", definition.name));
   let running: unknown;
   try {
@@ -50,7 +57,5 @@ export async function runTool({ definition, execute }: Tool, input: JsonObject, 
     announce("toolactivated", definition.name);
   }
   const result = await running;
-  const text =
-    typeof result === "object" ? stringify(result) : typeof result === "function" ? undefined : (result as string);
-  return String(text) || "Operation succeeded";
+  return toText(result) || "Operation succeeded";
 }

@@ -4,20 +4,20 @@ import { existsSync } from "node:fs";
 import type { Readable } from "node:stream";
 import { stripVTControlCharacters } from "node:util";
 import spawn from "cross-spawn";
-import { STRAY_OUTPUT } from "../../../relay/protocol.ts";
-import type { CommandEntry } from "../../../server-lists/read.ts";
-import { deferred } from "../../../base/async.ts";
-import { isRecord, type JsonObject } from "../../../base/json.ts";
-import { LIMITS } from "../../../base/limits.ts";
-import { looksSecret, MASK } from "../../../secrets/names.ts";
-import { clip } from "../../../base/text.ts";
+import { STRAY_OUTPUT } from "../relay/protocol.ts";
+import type { CommandEntry } from "../server-lists/read.ts";
+import { deferred } from "../base/async.ts";
+import { isRecord, type JsonObject } from "../base/json.ts";
+import { LIMITS } from "../base/limits.ts";
+import { looksSecret, MASK } from "../secrets/names.ts";
+import { clip } from "../base/text.ts";
 
 const GRACE_MS = 1000;
 const MAX_LOG_LINE = 4000;
-const LINES_IN_EPITAPH = 6;
+const LAST_LINES_KEPT = 6;
 const WINDOWS = process.platform === "win32";
 
-const alive = new Set<Child>();
+const alive = new Set<StdioChild>();
 process.on("exit", () => alive.forEach((child) => child.kill("SIGKILL")));
 
 /** Calls `onLine` for each line. Once a line passes the limit, calls `onOverflow` and drops what it has of it. */
@@ -36,7 +36,7 @@ function readLines(stream: Readable, onLine: (line: string) => void, onOverflow:
   stream.on("end", () => onLine(partial));
 }
 
-/** Parsed for routing only. The text is what goes on, so long numbers keep their digits. */
+/** Parses a message only to route it. The original text is what is passed on, so long numbers keep their digits. */
 export function readMessage(text: string): JsonObject | undefined {
   try {
     const message: unknown = JSON.parse(text);
@@ -48,7 +48,7 @@ export function readMessage(text: string): JsonObject | undefined {
   }
 }
 
-export class Child {
+export class StdioChild {
   /** Resolves, once the process is gone, to how it ended and the last that it logged. */
   readonly ended: Promise<string>;
   readonly #process: ChildProcessWithoutNullStreams;
@@ -73,7 +73,8 @@ export class Child {
       const masked = secrets.reduce((text, secret) => text.replaceAll(secret, MASK), raw);
       const line = stripVTControlCharacters(clip(masked, MAX_LOG_LINE)).trimEnd();
       if (!line) return;
-      if (recent.push(line) > LINES_IN_EPITAPH) recent.shift();
+      recent.push(line);
+      if (recent.length > LAST_LINES_KEPT) recent.shift();
       log(line);
     };
     let fault: string | undefined;
@@ -113,7 +114,7 @@ export class Child {
     this.#process.stdin.write(`${text.replace(/[\r\n]/g, " ")}\n`);
   }
 
-  /** Closes its input, then asks, then insists. */
+  /** Closes its input. If it has not ended after `patienceMs`, sends SIGTERM, and later SIGKILL. */
   async stop(patienceMs = GRACE_MS): Promise<void> {
     this.#process.stdin.end();
     const timers = [
