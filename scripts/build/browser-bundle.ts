@@ -7,6 +7,7 @@ const TARGET = {
   format: "esm",
   target: "es2023",
   legalComments: "none",
+  metafile: true,
 } satisfies BuildOptions;
 
 /**
@@ -34,26 +35,26 @@ export async function bundleForBrowser(
   entry: string,
   outdir: string,
   options: BuildOptions = {},
-): Promise<Metafile> {
+): Promise<[entry: Metafile, workers: Metafile]> {
   const workers = {
     "validator-worker": "src/schema/validator-worker.ts",
     "shaping-worker": "src/bridge/shaping/shaping-worker.ts",
   };
-  const [{ metafile }] = await Promise.all([
+  const [{ metafile }, workersMetafile] = await Promise.all([
     build({
       ...TARGET,
       ...options,
       entryPoints: { [name]: entry },
       outdir,
       splitting: true,
-      metafile: true,
       plugins: [keepEntryWhole(entry)],
     }),
     bundleAlone(workers, outdir),
   ]);
-  return metafile;
+  return [metafile, workersMetafile];
 }
 
-export function bundleAlone(entryPoints: Record<string, string>, outdir: string) {
-  return build({ ...TARGET, entryPoints, outdir });
+export async function bundleAlone(entryPoints: Record<string, string>, outdir: string): Promise<Metafile> {
+  const { metafile } = await build({ ...TARGET, entryPoints, outdir });
+  return metafile;
 }

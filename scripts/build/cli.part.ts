@@ -1,5 +1,6 @@
 import { readFile, rm } from "node:fs/promises";
 import { build as bundle, type Plugin } from "esbuild";
+import { writeLicences } from "./licences.ts";
 
 /** The SDK carries a copy of ajv to check the answers to elicitations, and `serve` makes none. */
 const withoutSdkValidator: Plugin = {
@@ -15,7 +16,7 @@ const withoutSdkValidator: Plugin = {
 export async function build(): Promise<void> {
   const { dependencies } = JSON.parse(await readFile("package.json", "utf8"));
   await rm("dist/cli", { recursive: true, force: true });
-  await bundle({
+  const { metafile } = await bundle({
     entryPoints: { gangway: "src/cli/main.ts" },
     outdir: "dist/cli",
     platform: "node",
@@ -25,8 +26,10 @@ export async function build(): Promise<void> {
     bundle: true,
     splitting: true,
     minify: true,
+    metafile: true,
     plugins: [withoutSdkValidator],
     // `serve` needs these to start, and reading them file by file would double the time that it takes.
     external: Object.keys(dependencies).filter((name) => !/^(?:@modelcontextprotocol\/|ipaddr\.js$)/.test(name)),
   });
+  writeLicences("dist/cli", [metafile]);
 }

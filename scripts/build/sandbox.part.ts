@@ -5,6 +5,7 @@ import { build as bundle, type Plugin } from "esbuild";
 import { CompileFlags, EvalFlags, QuickJS } from "quickjs-wasi";
 import { writeSnapshot } from "../../src/pages/sandbox/snapshot.ts";
 import { compileEngine } from "../../src/pages/sandbox/wasm.ts";
+import { writeLicences } from "./licences.ts";
 
 const standIn = (name: string) => JSON.stringify(resolve(`src/pages/sandbox/guest/stand-ins/${name}.ts`));
 
@@ -102,7 +103,7 @@ const happyDomInGuest: Plugin = {
 };
 
 async function buildGuest() {
-  const { outputFiles } = await bundle({
+  const { outputFiles, metafile } = await bundle({
     entryPoints: ["src/pages/sandbox/guest/main.ts"],
     bundle: true,
     format: "iife",
@@ -111,6 +112,7 @@ async function buildGuest() {
     banner: { js: '"use strict";' },
     plugins: [happyDomInGuest],
     write: false,
+    metafile: true,
   });
   // Compiled in one engine and run in another, so that neither the source nor the compiler's leavings are saved.
   const compiler = await QuickJS.create(compileEngine());
@@ -132,11 +134,12 @@ async function buildGuest() {
   vm.executePendingJobs();
   vm.runGC();
   writeSnapshot("dist/sandbox/guest.bin", vm.snapshot());
+  return metafile;
 }
 
 export async function build(): Promise<void> {
   await mkdir("dist/sandbox", { recursive: true });
-  await Promise.all([
+  const [guest, worker] = await Promise.all([
     buildGuest(),
     bundle({
       entryPoints: ["src/pages/sandbox/worker.ts"],
@@ -146,6 +149,8 @@ export async function build(): Promise<void> {
       format: "esm",
       bundle: true,
       minify: true,
+      metafile: true,
     }),
   ]);
+  writeLicences("dist/sandbox", [guest, worker.metafile]);
 }

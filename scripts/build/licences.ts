@@ -1,0 +1,36 @@
+// Minifying drops the notices that bundled packages require, so each part of dist/ carries them in a file.
+import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import type { Metafile } from "esbuild";
+
+/** For packages that are published without their licence. */
+const COPIES = "scripts/build/licences";
+
+/** The folders of the packages that have code in the output. */
+function bundledPackages(metafiles: Metafile[]): string[] {
+  const folders = metafiles
+    .flatMap(({ outputs }) => Object.values(outputs))
+    .flatMap(({ inputs }) => Object.entries(inputs))
+    .filter(([, { bytesInOutput }]) => bytesInOutput > 0)
+    .flatMap(([path]) => /^.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(path) ?? []);
+  return [...new Set(folders)].sort();
+}
+
+const licencesIn = (folder: string): string[] =>
+  readdirSync(folder)
+    .filter((file) => /^(?:licen[cs]e|notice)/i.test(file))
+    .map((file) => readFileSync(join(folder, file), "utf8").trim());
+
+function noticeOf(folder: string): string {
+  const { name, version } = JSON.parse(readFileSync(join(folder, "package.json"), "utf8"));
+  const copy = `${COPIES}/${name}`;
+  const texts = licencesIn(existsSync(copy) ? copy : folder);
+  if (texts.length === 0) throw new Error(`${name} has no licence file. Copy its repository's to ${copy}/LICENSE.`);
+  return [`===== ${name} ${version} =====`, ...texts].join("\n\n");
+}
+
+/** Writes Gangway's own licence, and that of each package in the given bundles. */
+export function writeLicences(outdir: string, metafiles: Metafile[]): void {
+  const notices = [".", ...bundledPackages(metafiles)].map(noticeOf);
+  writeFileSync(join(outdir, "LICENSES.txt"), `${notices.join("\n\n")}\n`);
+}
