@@ -1,18 +1,40 @@
+import { readdirSync, readFileSync } from "node:fs";
 import { defineConfig } from "@playwright/test";
 import { launchOptions } from "./tests/support/browser.ts";
 
 // Browsers give JSON.parse the source text of numbers. Node 20 needs a flag for it, which the workers inherit.
 if (!("rawJSON" in JSON)) process.execArgv.push("--harmony-json-parse-with-source");
 
+/** A spec that takes `test` straight from Playwright, and so has none of our fixtures, is a unit test. */
+const unitSpecs = readdirSync("tests", { recursive: true, encoding: "utf8" })
+  .map((file) => `tests/${file.replaceAll("\\", "/")}`)
+  .filter((file) => file.endsWith(".spec.ts"))
+  .filter((file) => /^import \{[^}]*\btest(?:,[^}]*| )\} from "@playwright\/test"/m.test(readFileSync(file, "utf8")));
+
+/** Chromium's renderer can crash when a page reloads under a DevTools agent's calls. These are Playwright's words for it. */
+const CRASH_ON_RELOAD = /^(?:Error: )?page\.reload: .*crashed/;
+
 export default defineConfig({
   testDir: "tests",
   fullyParallel: true,
   forbidOnly: true,
-  // Chromium itself crashes now and then under DevTools agents. A test that passes only on a retry is listed as flaky.
-  retries: process.env.CI ? 2 : 0,
+  // Retrying any other failure could hide a race.
+  retries: [{ count: 2, condition: CRASH_ON_RELOAD }],
   workers: 2,
   timeout: 60_000,
   expect: { timeout: 10_000 },
   reporter: "dot",
-  use: { launchOptions: launchOptions(), viewport: { width: 1440, height: 900 } },
+  projects: [
+    {
+      name: "unit",
+      testMatch: unitSpecs,
+      // A unit test that asks for a page fails with this text.
+      use: { launchOptions: { executablePath: "(none for unit tests: import `test` from tests/support/app.ts)" } },
+    },
+    {
+      name: "built",
+      testIgnore: unitSpecs,
+      use: { launchOptions: launchOptions(), viewport: { width: 1440, height: 900 } },
+    },
+  ],
 });

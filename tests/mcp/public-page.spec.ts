@@ -1,6 +1,6 @@
 // Chromium is told to treat the app's loopback port as a public address, so its real rules apply.
-import { chromium, expect, test } from "@playwright/test";
-import { openApp } from "../support/app.ts";
+import { chromium } from "@playwright/test";
+import { expect, openApp, test } from "../support/app.ts";
 import { launchOptions } from "../support/browser.ts";
 import { serveFolder } from "../support/http.ts";
 import { mockServer } from "../support/mock-server.ts";
