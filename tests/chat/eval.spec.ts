@@ -1,6 +1,6 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { readCatalogs } from "../../scripts/eval-chat/catalogs.ts";
+import { offer, readCatalogs } from "../../scripts/eval-chat/catalogs.ts";
 import { recall } from "../../scripts/eval-chat/recall.ts";
 import labelled from "../../scripts/eval-chat/requests.json" with { type: "json" };
 import { SAMPLE_REQUESTS, SAMPLE_TOOLS } from "../../scripts/eval-chat/sample.ts";
@@ -40,13 +40,31 @@ test("the evaluation scores the built-in model in the browser that opens its pag
   expect(run.output).toMatch(/Right tool +3\/22[^]*right values +1\/20/);
 });
 
+/** Each sample server's tools come after 200 others, so that only a search brings them into a prompt. */
+function buriedSampleTools() {
+  const kinds = ["valve", "pump", "boiler", "turbine", "conveyor"];
+  const others = Array.from({ length: 200 }, (_, n) => {
+    const kind = kinds[n % kinds.length];
+    return { name: `inspect_${kind}_${n}`, description: `Inspects a ${kind}.`, inputSchema: { type: "object" } };
+  });
+  const aliases = [...new Set(SAMPLE_TOOLS.map(({ alias }) => alias))];
+  return [...aliases.flatMap((alias) => offer(alias, others)), ...SAMPLE_TOOLS];
+}
+
 for (const backEnd of ["built-in", "endpoint"] as const) {
-  test(`the right tool is in the first ${backEnd} prompt at least 95% of the time`, async () => {
+  test(`of 1,000 made-up tools, the first ${backEnd} prompt describes the right one at least half the time`, async () => {
+    const requests = SAMPLE_REQUESTS.filter((item) => item.tools.length > 0);
+    const { described, of } = await recall(buriedSampleTools(), requests, backEnd, Infinity);
+    // The requests avoid the tools' own words, so the search finds only some. With no search, none is described.
+    expect(described / of).toBeGreaterThanOrEqual(0.5);
+  });
+
+  test(`among real tools, the first ${backEnd} prompt nearly always names the right one, and mostly describes it`, async () => {
     const folder = process.env.GANGWAY_CATALOGS;
-    const [tools, requests] = folder
-      ? [readCatalogs(folder), labelled.heldOut]
-      : [SAMPLE_TOOLS, SAMPLE_REQUESTS.filter((item) => item.tools.length > 0)];
-    const { shown, of } = await recall(tools, requests, backEnd, 200);
+    test.skip(!folder, "GANGWAY_CATALOGS is not set");
+    const { described, shown, of } = await recall(readCatalogs(folder), labelled.heldOut, backEnd, 200);
     expect(shown / of).toBeGreaterThanOrEqual(0.95);
+    // Nearly every name fits with no search at all. The descriptions do not.
+    expect(described / of).toBeGreaterThanOrEqual(0.65);
   });
 }

@@ -1,12 +1,12 @@
-import { readdirSync, readFileSync } from "node:fs";
-import { join } from "node:path";
 import { expect, test } from "@playwright/test";
 import fc from "fast-check";
+import { readCatalogs } from "../../scripts/eval-chat/catalogs.ts";
 import { parseJson, stringifyJson } from "../../src/base/json.ts";
 import { readJsonText } from "../../src/ui/form/json-text.ts";
 import { createMasks, mapSecrets } from "../../src/ui/form/secrets.ts";
 import { childShape, readSchema, typeName, type Shape } from "../../src/ui/form/shape.ts";
 import { readNumber, starterObject } from "../../src/ui/form/values.ts";
+import { installedTools } from "../support/installed-tools.ts";
 import { EVERY_KIND } from "./samples.ts";
 
 const $defs = {
@@ -79,17 +79,22 @@ test("any JSON at all reads as a schema", () => {
   );
 });
 
-test("at least 95% of tools need no JSON editor, except for free-form objects", () => {
+const needsJsonEditor = ({ inputSchema }) =>
+  reachable(readSchema(inputSchema)).some((shape) => shape.kind === "json" && !shape.freeForm);
+
+test("no tool of the installed servers needs a JSON editor, except for free-form objects", async () => {
+  const tools = [{ name: "sample", inputSchema: EVERY_KIND }, ...(await installedTools())];
+  expect(tools.length).toBeGreaterThan(20);
+  expect(tools.filter(needsJsonEditor).map(({ name }) => name)).toEqual([]);
+  expect(needsJsonEditor({ inputSchema: { properties: { x: { $ref: "#/missing" } } } })).toBe(true);
+});
+
+test("at least 95% of real tools need no JSON editor, except for free-form objects", () => {
   const folder = process.env.GANGWAY_CATALOGS;
-  const files = folder ? readdirSync(folder).filter((name) => name.endsWith(".json")) : [];
-  const tools = files.flatMap((name) => JSON.parse(readFileSync(join(folder, name), "utf8")).tools);
-  const all = [{ name: "sample", inputSchema: EVERY_KIND }, ...tools];
-  const raw = all.filter((tool) =>
-    reachable(readSchema(tool.inputSchema)).some((shape) => shape.kind === "json" && !shape.freeForm),
-  );
-  if (folder)
-    console.log(`${all.length - raw.length} of ${all.length}; raw JSON in:`, raw.map((tool) => tool.name).join(" "));
-  expect(raw.length / all.length).toBeLessThanOrEqual(0.05);
+  test.skip(!folder, "GANGWAY_CATALOGS is not set");
+  const tools = readCatalogs(folder).map(({ definition }) => definition);
+  const raw = tools.filter(needsJsonEditor).map(({ name }) => name);
+  expect(raw.length / tools.length, raw.join(" ")).toBeLessThanOrEqual(0.05);
 });
 
 test("a number comes back from its text, with every digit", () => {
