@@ -39,6 +39,7 @@ test("the relay takes only this launch's token, from this origin, under a loopba
   expect(await opens(token, { host: rebound, origin: `http://${rebound}` })).toBe(false);
   expect([await page(`localhost:${port}`), await page(rebound)]).toEqual([200, 403]);
   expect((await fetch(`${origin}/main.js`, { headers: { range: "bytes=5-2" } })).status).toBe(200);
+  expect((await fetch(origin)).headers.get("x-frame-options")).toBe("SAMEORIGIN");
   expect(await (await fetch(origin)).text()).not.toContain(token);
 });
 
