@@ -223,16 +223,17 @@ test("a resource that agents read is not served from the cache after a write to 
 
 test("a key in a server's address reaches neither agents nor the log", async ({ app, mock }) => {
   const key = "ZjA3Secret9Path8Key7abcd";
+  const queryKey = "Qx71Secret4Query2Key";
   const server = await mock({
-    tools: [readTool("read", { run: () => text(`Served at /s/${key}/mcp`) })],
+    tools: [readTool("read", { run: () => text(`Served for ${queryKey}`) })],
     capabilities: { tools: {}, resources: {} },
     intercept: ({ request }) => void (request.url = "/mcp"),
   });
-  await app.connect(`${server.origin}/s/${key}/mcp`);
+  await app.connect(`${server.origin}/s/${key}/mcp?api_key=${queryKey}`);
   await app.sees("gangway__read_resource");
   const answer = textOf(await app.callAnd("Allow once", "mock__read"));
-  expect(answer).toContain("Served at");
-  expect(answer).not.toContain(key);
+  expect(answer).toContain("Served for");
+  expect(answer).not.toContain(queryKey);
   await app.tab("Activity");
   expect(JSON.stringify([...app.agent.tools.values()]) + (await app.download("Export JSONL"))).not.toContain(key);
 });
