@@ -2,9 +2,6 @@ import { readdirSync, readFileSync } from "node:fs";
 import { defineConfig } from "@playwright/test";
 import { launchOptions } from "./tests/support/browser.ts";
 
-// Browsers give JSON.parse the source text of numbers. Node 20 needs a flag for it, which the workers inherit.
-if (!("rawJSON" in JSON)) process.execArgv.push("--harmony-json-parse-with-source");
-
 /** A spec that takes `test` straight from Playwright, and so has none of our fixtures, is a unit test. */
 const unitSpecs = readdirSync("tests", { recursive: true, encoding: "utf8" })
   .map((file) => `tests/${file.replaceAll("\\", "/")}`)

@@ -1,5 +1,5 @@
 // The script of callback.html, the app's redirect URI.
-import { completeSignIn } from "./auth/callback.ts";
+import { completeSignIn } from "./app/sign-in-callback.ts";
 
 void completeSignIn().then((received) => {
   document.querySelector("[role=status]")!.textContent = received

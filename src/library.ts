@@ -1,5 +1,5 @@
 // The embeddable library: the same bridge that the app runs on.
-export { completeSignIn } from "./auth/callback.ts";
+export { completeSignIn } from "./app/sign-in-callback.ts";
 export type { Credentials, OAuthSettings } from "./auth/types.ts";
 export { BridgeError, type ErrorCode } from "./base/errors.ts";
 export type { CallToolResult, Elicitation, ElicitationAnswer, Tool } from "./base/protocol.ts";

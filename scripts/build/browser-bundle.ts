@@ -37,8 +37,8 @@ export async function bundleForBrowser(
   options: BuildOptions = {},
 ): Promise<[entry: Metafile, workers: Metafile]> {
   const workers = {
-    "validator-worker": "src/schema/validator-worker.ts",
-    "shaping-worker": "src/bridge/shaping/shaping-worker.ts",
+    "validator-worker": "src/app/workers/validator-worker.ts",
+    "shaping-worker": "src/app/workers/shaping-worker.ts",
   };
   const [{ metafile }, workersMetafile] = await Promise.all([
     build({

@@ -1,10 +1,7 @@
 // Minifying drops the notices that bundled packages require, so each part of dist/ carries them in a file.
-import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import type { Metafile } from "esbuild";
-
-/** For packages that are published without their licence. */
-const COPIES = "scripts/build/licences";
 
 /** The folders of the packages that have code in the output. */
 function bundledPackages(metafiles: Metafile[]): string[] {
@@ -22,10 +19,13 @@ const licencesIn = (folder: string): string[] =>
     .map((file) => readFileSync(join(folder, file), "utf8").trim());
 
 function noticeOf(folder: string): string {
-  const { name, version } = JSON.parse(readFileSync(join(folder, "package.json"), "utf8"));
-  const copy = `${COPIES}/${name}`;
-  const texts = licencesIn(existsSync(copy) ? copy : folder);
-  if (texts.length === 0) throw new Error(`${name} has no licence file. Copy its repository's to ${copy}/LICENSE.`);
+  const { name, version, license, author, repository } = JSON.parse(readFileSync(join(folder, "package.json"), "utf8"));
+  const texts = licencesIn(folder);
+  if (texts.length === 0) {
+    if (license !== "MIT") throw new Error(`${name} has no licence file, and is not under the MIT licence.`);
+    texts.push(`It is published with no licence file. It is under the MIT licence, whose terms are at the top of this file.
+Copyright: ${author?.name ?? author ?? "its authors"}, ${repository?.url ?? repository}`);
+  }
   return [`===== ${name} ${version} =====`, ...texts].join("\n\n");
 }
 

@@ -1,4 +1,4 @@
-import { builtIn } from "../../src/chat/built-in/readiness.ts";
+import { builtIn } from "../../src/app/chat/readiness.ts";
 import { score } from "./score.ts";
 
 const status = document.querySelector("p");

@@ -5,6 +5,7 @@ import type { ToolSource } from "../bridge/call.ts";
 import type { Policy, ServerPolicy } from "../bridge/policy.ts";
 import { addGangwayTools } from "../webmcp/gangway-tools.ts";
 import type { Launcher } from "./launcher.ts";
+import { browserPlatform } from "./platform.ts";
 import { STRAY_OUTPUT } from "../relay/protocol.ts";
 import { createRuntime, type Runtime, type RuntimeOptions } from "./runtime.ts";
 import { Servers } from "./servers.ts";
@@ -45,6 +46,7 @@ export function createApp({ launcher, ...options }: AppOptions): App {
   const lifetime = new AbortController().signal;
   const runtime = createRuntime({
     ...options,
+    platform: browserPlatform(),
     signal: lifetime,
     storageName: "gangway",
     register: true,
@@ -90,11 +92,10 @@ export function createApp({ launcher, ...options }: AppOptions): App {
         "It writes text that is not a message to stdout, which breaks many clients. Log to stderr.",
       );
   }, lifetime);
-  addEventListener("online", () =>
-    bridge.servers
-      .peek()
-      .forEach(({ connection }) => connection.state.peek().status === "reconnecting" && connection.connect()),
-  );
+  addEventListener("online", () => {
+    for (const { connection } of bridge.servers.peek())
+      if (connection.state.peek().status === "reconnecting") void connection.connect();
+  });
 
   return { ...runtime, launcher, servers, wire, settings, problems, reportProblem, setPolicy };
 }

@@ -1,19 +1,14 @@
-// A bridge with the browser's parts in place: workers, storage, other tabs and WebMCP. The app and the library both run on this.
+// A bridge with the browser's parts in place: storage, other tabs and WebMCP. The app and the library both run on this.
 import { effect, signal, type ReadonlySignal, type Signal } from "@preact/signals-core";
 import { Bridge, type BridgeParts } from "../bridge/bridge.ts";
 import type { AuditRecord } from "../bridge/call.ts";
-import { createShaper } from "../bridge/stages/redact.ts";
-import { createValidator } from "../schema/validator.ts";
 import { compactTools } from "../webmcp/compact.ts";
 import { Registrar, type ModelContext } from "../webmcp/registrar.ts";
 import { agentSurface, type AgentTool } from "../webmcp/surface.ts";
 import { AuditStore } from "./audit/store.ts";
 import { grantStore } from "./grant-store.ts";
 
-export interface RuntimeOptions extends Omit<
-  BridgeParts,
-  "validator" | "shape" | "grantStorage" | "auditSink" | "onRecord" | "onWrite"
-> {
+export interface RuntimeOptions extends Omit<BridgeParts, "grantStorage" | "auditSink" | "onRecord" | "onWrite"> {
   /** Begins the names of its databases and channels. */
   storageName: string;
   register: boolean;
@@ -38,29 +33,24 @@ export interface Runtime {
 export function createRuntime(options: RuntimeOptions): Runtime {
   const { signal: closed, storageName, onProblem } = options;
   const audit = new AuditStore(`${storageName}-audit`, onProblem, closed);
-  const writes = new BroadcastChannel(`${storageName}-writes`);
+  // A write from another tab makes this tab's cached reads just as old.
+  const onWriteElsewhere = (id: string): void => {
+    for (const server of bridge.servers.peek()) if (server.id === id) bridge.cache.clear(server);
+  };
+  const tellOfWrite = options.platform.channel(`${storageName}-writes`, onWriteElsewhere, closed);
   const running = new Map<string, AuditRecord>();
   const recordListeners: Runtime["recordListeners"] = new Set();
-  const bridge = new Bridge({
+  const bridge: Bridge = new Bridge({
     ...options,
-    // Written out whole, as this is the form that bundlers recognise.
-    validator: createValidator(
-      () => new Worker(new URL("./validator-worker.js", import.meta.url), { type: "module" }),
-      closed,
-    ),
-    shape: createShaper(() => new Worker(new URL("./shaping-worker.js", import.meta.url), { type: "module" }), closed),
     grantStorage: grantStore(`${storageName}-grants`, closed),
     auditSink: audit,
-    onWrite: ({ id }) => closed.aborted || writes.postMessage(id),
+    onWrite: ({ id }) => tellOfWrite(id),
     onRecord: (record) => {
       if (record.durationMs === undefined) running.set(record.id, record);
       else running.delete(record.id);
       for (const listener of recordListeners) listener(record);
     },
   });
-  // A write from another tab makes this tab's cached reads just as old.
-  writes.onmessage = ({ data }): void =>
-    bridge.servers.peek().forEach((server) => server.id === data && bridge.cache.clear(server));
 
   const auditEndpoint = signal<string | undefined>();
   const uploadFailure = signal<string | undefined>();
@@ -81,13 +71,11 @@ export function createRuntime(options: RuntimeOptions): Runtime {
     };
   });
   // Servers are told that their sessions have ended, unless the page is kept for the Back button.
-  const leave = ({ persisted }: PageTransitionEvent): unknown =>
-    persisted || bridge.servers.peek().forEach(({ connection }) => connection.disconnect());
+  const leave = ({ persisted }: PageTransitionEvent): void => {
+    if (!persisted) for (const { connection } of bridge.servers.peek()) connection.disconnect();
+  };
   addEventListener("pagehide", leave, { signal: closed });
-  closed.addEventListener("abort", () => {
-    stopUploading();
-    writes.close();
-  });
+  closed.addEventListener("abort", stopUploading);
 
   const compact = signal(false);
   const standIns = compactTools(bridge);

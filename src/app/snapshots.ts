@@ -40,7 +40,7 @@ export function keepSnapshot(server: RemoteServer, restore: boolean): () => void
     wasLive ||= connection.live.value;
     if (!connection.live.value) return;
     const save = async (): Promise<unknown> =>
-      (await db.open()).put("lists", server.scrub(stringifyJson(snapshot)), id);
+      (await db.open()).put("lists", server.secrets.hideCredentials(stringifyJson(snapshot)), id);
     const timer = setTimeout(() => save().catch(doWithout), SAVE_AFTER_MS);
     return () => clearTimeout(timer);
   });

@@ -1,25 +1,47 @@
 // A wire log row as it may be shown, copied or exported: with no secret in it.
-import { maskEchoes } from "../secrets/mask.ts";
-import type { RemoteServer } from "../bridge/remote-server.ts";
-import { stringifyJson, type JsonObject } from "../base/json.ts";
-import { maskSecrets, maskAddress } from "../secrets/names.ts";
+import { isRecord, stringifyJson, type JsonObject } from "../base/json.ts";
 import { shellQuote } from "../base/text.ts";
+import { exportedAddress } from "../bridge/tool-secrets.ts";
+import { encodeHeaderValue, type HeaderMap } from "../mcp/headers.ts";
 import type { Message } from "../mcp/jsonrpc.ts";
-import { maskResponseHeaders } from "../mcp/wire.ts";
+import { maskEchoes } from "../secrets/echoes.ts";
+import type { SecretScope } from "../secrets/fields.ts";
+import { maskResponseHeaders } from "../secrets/headers.ts";
+import { MASK } from "../secrets/names.ts";
 import type { WireRow } from "./wire-log.ts";
 
-/** Arguments, and the person's answers to a server's questions, are where secrets are typed. */
-function maskOurs(message: Message, server: RemoteServer): Message {
-  const { params, result } = message;
-  const schema = server.definitions.peek().find(({ name }) => name === params?.name)?.inputSchema;
-  const typed = ["arguments", "inputResponses"]
-    .filter((key) => params?.[key])
-    .map((key) => [key, maskSecrets(params?.[key], schema)]);
-  return {
-    ...message,
-    ...(params && { params: { ...params, ...Object.fromEntries(typed) } }),
-    ...(result !== undefined && { result: maskSecrets(result) }),
+/** These hold definitions, in which a property named `password` is a schema and no secret. */
+const DEFINITIONS = new Set(["tools", "prompts", "capabilities", "inputRequests", "requestedSchema"]);
+
+/** The parts of a message that carry data are masked. Its id and its method stay as they are. */
+function maskMessage(
+  { server }: WireRow,
+  message: Message,
+  scope: SecretScope | undefined,
+  known: readonly string[],
+): Message {
+  const maskPart = (part: unknown): unknown => {
+    if (!isRecord(part)) return server.secrets.mask(part, { known });
+    const entries = Object.entries(part);
+    const data = Object.fromEntries(entries.filter(([key]) => !DEFINITIONS.has(key)));
+    const definitions = Object.fromEntries(entries.filter(([key]) => DEFINITIONS.has(key)));
+    const masked = {
+      ...server.secrets.mask(data, { scope, known }),
+      ...maskEchoes(definitions, server.secrets.known()),
+    };
+    // The keys keep their order.
+    return { ...Object.fromEntries(entries.filter(([key]) => key in masked)), ...masked };
   };
+  const parts = (["params", "result", "error"] as const).filter((key) => message[key] !== undefined);
+  return { ...message, ...Object.fromEntries(parts.map((key) => [key, maskPart(message[key])])) };
+}
+
+/** Some headers repeat an argument. */
+function maskMirrors({ server, echoes }: WireRow, headers: HeaderMap): HeaderMap {
+  const secrets = echoes.map(encodeHeaderValue);
+  const shown = (name: string, value: string): string =>
+    name.startsWith("mcp-param-") && secrets.includes(value) ? MASK : server.secrets.mask(value);
+  return Object.fromEntries(Object.entries(headers).map(([name, value]) => [name, shown(name, value)]));
 }
 
 export interface SafeRow extends JsonObject {
@@ -34,23 +56,29 @@ export interface SafeRow extends JsonObject {
   };
 }
 
-export function safeRow({ server, entry, stderr, secrets }: WireRow): SafeRow {
-  const { direction, startedAt, durationMs, bytes, error, http } = entry;
-  const sent = direction === "out" ? entry.message : entry.reply;
-  const ours = sent && maskOurs(sent, server);
-  const row = server.scrub({
+export function safeRow(row: WireRow): SafeRow {
+  const { server, entry, stderr, echoes } = row;
+  const { direction, startedAt, durationMs, bytes, error, http, message, reply } = entry;
+  const scopes = row.scopes();
+  // Only what the server says can echo a secret. Elsewhere in a request, the same word is the person's own.
+  const inMessage = direction === "in" ? echoes : [];
+  const inReply = direction === "out" ? echoes : [];
+  return {
     time: new Date(startedAt).toISOString(),
-    server: maskAddress(server.id),
+    server: exportedAddress(server),
     direction,
     durationMs,
     bytes,
-    error,
-    stderr,
-    http: http && { ...http, responseHeaders: maskResponseHeaders(http.responseHeaders) },
-    message: direction === "out" ? ours : entry.message,
-    reply: direction === "out" ? entry.reply : ours,
-  });
-  return maskEchoes(row, secrets);
+    ...server.secrets.mask({ error, stderr }, { known: echoes }),
+    http: http && {
+      ...http,
+      url: exportedAddress(server, http.url),
+      requestHeaders: maskMirrors(row, http.requestHeaders),
+      responseHeaders: server.secrets.mask(maskResponseHeaders(http.responseHeaders)),
+    },
+    message: message && maskMessage(row, message, scopes.params, inMessage),
+    reply: reply && maskMessage(row, reply, scopes.result, inReply),
+  };
 }
 
 /** Masked values stay masked, for the person to fill in. */

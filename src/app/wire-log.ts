@@ -1,13 +1,13 @@
 // This tab's recent messages, server log lines and stderr, in memory and within bounds.
-import { maskSecrets } from "../secrets/names.ts";
 import { signal } from "@preact/signals-core";
-import { jsonEqual, jsonSize } from "../base/json.ts";
+import { asRecord, jsonEqual, jsonSize, valueAt, type JsonObject } from "../base/json.ts";
 import type { RemoteServer } from "../bridge/remote-server.ts";
+import { argumentsScope, resultsScope } from "../bridge/tool-secrets.ts";
 import type { WireEntry } from "../mcp/wire.ts";
+import { scopeOf, type SecretScope } from "../secrets/fields.ts";
 
 const WIRE_LOG_ROWS = 2000;
 const WIRE_LOG_BYTES = 32_000_000;
-const MOST_SECRETS = 200;
 const LARGE_BYTES = 200_000;
 /** Views are told at most this often, so that a burst of calls does not pay for a repaint each. */
 const ANNOUNCE_MS = 50;
@@ -19,18 +19,34 @@ export interface WireRow {
   /** For a line that a stdio server wrote to stderr. */
   stderr?: string;
   size: number;
-  /** The secret arguments lately sent to this server, which any of its messages may echo. */
-  secrets: unknown[];
+  /** They are read as the row is noted, since its tool may be gone when it is shown. */
+  scopes: Scopes;
+  /** The secrets of its own request or, for a message from the server, of the requests that were then open. */
+  echoes: readonly string[];
 }
 
-/** The schema that says which arguments are secret is read now, as the tool may be gone when the row is shown. */
-function noteSecrets(server: RemoteServer, { direction, message }: WireEntry, secrets: unknown[]): void {
-  const { name, arguments: args } = message?.params ?? {};
-  if (direction === "in" || !args) return;
-  const found: unknown[] = [];
-  maskSecrets(args, server.definitions.peek().find((tool) => tool.name === name)?.inputSchema, found);
-  secrets.push(...new Set(found.slice(0, MOST_SECRETS).filter((secret) => !secrets.includes(secret))));
-  secrets.splice(0, secrets.length - MOST_SECRETS);
+/** Where the secrets are in a message's `params`, and in its reply's `result`. */
+type Scopes = () => { params?: SecretScope; result?: SecretScope };
+
+/** A schema for the answers to a server's questions, by the key of each. */
+function answersSchema(inputRequests: unknown): JsonObject {
+  const answerTo = (request: unknown): JsonObject => ({
+    properties: { content: valueAt(request, ["params", "requestedSchema"]) },
+  });
+  const requests = Object.entries(asRecord(inputRequests));
+  return { properties: Object.fromEntries(requests.map(([key, request]) => [key, answerTo(request)])) };
+}
+
+function scopesFor(server: RemoteServer, { direction, message }: WireEntry, lastQuestions: unknown): Scopes {
+  const { name, requestedSchema, inputResponses } = message?.params ?? {};
+  if (direction === "in") return () => ({ result: scopeOf(asRecord(requestedSchema), [], ["content"]) });
+  const listed = message?.method === "tools/call" ? server.toolNamed(name) : undefined;
+  const tool = { source: server, original: listed ?? { name: String(name), inputSchema: {} } };
+  const answers = inputResponses ? scopeOf(answersSchema(lastQuestions), [], ["inputResponses"]).schemas : [];
+  return () => {
+    const params = argumentsScope(tool, ["arguments"]);
+    return { params: { ...params, schemas: [...params.schemas, ...answers] }, result: resultsScope(tool) };
+  };
 }
 
 export class WireLog {
@@ -39,7 +55,10 @@ export class WireLog {
   /** Told of each entry as it is noted or completed. */
   mirror: ((row: WireRow) => void) | undefined;
   readonly #rows = new Map<WireEntry, WireRow>();
-  readonly #secrets = new WeakMap<RemoteServer, unknown[]>();
+  /** Requests that hold secrets and have yet to end. */
+  readonly #open = new Map<WireEntry, WireRow>();
+  /** The `inputRequests` that each server last sent. */
+  readonly #questions = new WeakMap<RemoteServer, unknown>();
   #size = 0;
   #lastId = 0;
   #lastRow: WireRow | undefined;
@@ -48,15 +67,21 @@ export class WireLog {
   note(server: RemoteServer, entry: WireEntry, stderr?: string): void {
     const earlier = this.#rows.get(entry);
     const size = (entry.bytes ?? 0) + jsonSize(entry.direction === "out" ? entry.message : stderr);
-    const secrets = this.#secrets.get(server) ?? [];
-    this.#secrets.set(server, secrets);
-    if (!earlier) noteSecrets(server, entry, secrets);
+    const scopes = earlier?.scopes ?? scopesFor(server, entry, this.#questions.get(server));
+    const echoes = earlier?.echoes ?? this.#echoesFor(server, entry, scopes);
+    const questions = valueAt(entry.reply, ["result", "inputRequests"]);
+    if (questions) this.#questions.set(server, questions);
+    // An answer to one of the server's own requests may hold secrets too.
+    if (entry.direction === "in" && entry.reply) server.secrets.noteSent(entry.reply.result, scopes().result);
     // Now, since a token that the server echoed is forgotten after enough refreshes, and its row may outlast that.
     const received = entry.direction === "out" ? "reply" : "message";
-    entry[received] &&= server.scrub(entry[received]);
+    entry[received] &&= server.secrets.hideCredentials(entry[received]);
     if (size > LARGE_BYTES) this.#shareResult(entry);
-    const row = { id: earlier?.id ?? ++this.#lastId, server, entry, stderr, size, secrets };
-    this.#rows.set(entry, (this.#lastRow = row));
+    const row = { id: earlier?.id ?? ++this.#lastId, server, entry, stderr, size, scopes, echoes };
+    this.#lastRow = row;
+    this.#rows.set(entry, row);
+    if (entry.direction === "out" && entry.durationMs === undefined && echoes.length > 0) this.#open.set(entry, row);
+    else this.#open.delete(entry);
     this.#size += size - (earlier?.size ?? 0);
     for (const oldest of this.#rows.values()) {
       if ((this.#rows.size <= WIRE_LOG_ROWS && this.#size <= WIRE_LOG_BYTES) || oldest === row) break;
@@ -83,6 +108,12 @@ export class WireLog {
     this.#rows.clear();
     this.#size = 0;
     this.#announce();
+  }
+
+  #echoesFor(server: RemoteServer, { direction, message }: WireEntry, scopes: Scopes): string[] {
+    if (direction === "in") return [...this.#open.values()].flatMap((row) => (row.server === server ? row.echoes : []));
+    const { _meta, ...params } = message?.params ?? {};
+    return server.secrets.noteSent(params, scopes().params);
   }
 
   /** A long list that is fetched again unchanged is held once. */

@@ -1,17 +1,17 @@
 // The test bench's drafts, history and saved calls. Each is a record of its own, so tabs never overwrite one another's.
 import { signal } from "@preact/signals-core";
 import type { DBSchema, IDBPDatabase } from "idb";
-import { BridgeError, messageOf } from "../base/errors.ts";
+import { BridgeError, isNamed, messageOf } from "../base/errors.ts";
 import { jsonEqual, parseJson, stringifyJson, type JsonObject } from "../base/json.ts";
 import { count, formatBytes } from "../base/text.ts";
 import type { Outcome } from "../bridge/call.ts";
 import { database } from "./database.ts";
 import type { KeptCall, SavedCall } from "../bench/saved-calls.ts";
+import { adoptVersion1Work } from "./work-keys.ts";
 
 export const WORK_LIMITS = {
   drafts: 500,
-  /** Of a draft, and of a result that is kept. */
-  itemBytes: 2_000_000,
+  draftBytes: 2_000_000,
   runsPerTool: 50,
   runs: 1000,
   historyBytes: 50_000_000,
@@ -41,7 +41,7 @@ export interface Placed {
 
 type ServerKey = [server: string, name: string];
 
-interface Schema extends DBSchema {
+export interface WorkSchema extends DBSchema {
   drafts: { key: ServerKey; value: { json: string; time: number }; indexes: { time: number } };
   runs: { key: string; value: RunSummary & { size: number }; indexes: { tool: ServerKey } };
   /** A `KeptCall` as JSON, by its run's id. */
@@ -50,7 +50,7 @@ interface Schema extends DBSchema {
   saved: { key: [server: string, tool: string, name: string]; value: { json: string; order: number } };
 }
 
-type Db = IDBPDatabase<Schema>;
+type Db = IDBPDatabase<WorkSchema>;
 
 const NAME = "gangway-work";
 
@@ -62,12 +62,17 @@ function commitNow(write: { commit(): void; done: Promise<void> }, requests: Pro
   return Promise.all([...requests, write.done]);
 }
 
-function surplusRuns(oldestFirst: Schema["runs"]["value"][], { server, tool }: RunSummary): string[] {
+function surplusRuns(oldestFirst: WorkSchema["runs"]["value"][], { server, tool }: RunSummary): string[] {
   const kept = { runs: 0, ofTool: 0, bytes: 0 };
-  const isSurplus = (run: Schema["runs"]["value"]): boolean =>
-    (run.server === server && run.tool === tool && ++kept.ofTool > WORK_LIMITS.runsPerTool) ||
-    ++kept.runs > WORK_LIMITS.runs ||
-    (kept.bytes += run.size) > WORK_LIMITS.historyBytes;
+  function isSurplus(run: WorkSchema["runs"]["value"]): boolean {
+    if (run.server === server && run.tool === tool) {
+      kept.ofTool++;
+      if (kept.ofTool > WORK_LIMITS.runsPerTool) return true;
+    }
+    kept.runs++;
+    kept.bytes += run.size;
+    return kept.runs > WORK_LIMITS.runs || kept.bytes > WORK_LIMITS.historyBytes;
+  }
   return oldestFirst
     .toReversed()
     .filter(isSurplus)
@@ -79,18 +84,26 @@ export class WorkStore {
   readonly revision = signal(0);
   readonly #onProblem: (message: string) => void;
   readonly #tabs = new BroadcastChannel(NAME);
-  readonly #database = database<Schema>(NAME, [
+  readonly #database = database<WorkSchema>(NAME, [
     (db) => {
       db.createObjectStore("drafts").createIndex("time", "time");
       db.createObjectStore("runs", { keyPath: "id" }).createIndex("tool", ["server", "tool"]);
       db.createObjectStore("calls");
       db.createObjectStore("saved");
     },
+    // Version 2 has the same stores, and other keys. `adopt` moves each server's work.
+    () => {},
   ]);
+  #adopted: Promise<unknown> = Promise.resolve();
 
   constructor(onProblem: (message: string) => void) {
     this.#onProblem = onProblem;
     this.#tabs.onmessage = (): number => this.revision.value++;
+  }
+
+  /** Takes over what version 1 stored for these servers. All later use waits for it. */
+  adopt(urls: readonly string[]): void {
+    this.#adopted = this.#read((db) => adoptVersion1Work(db, urls));
   }
 
   async draft(server: string, item: string): Promise<JsonObject | undefined> {
@@ -103,7 +116,7 @@ export class WorkStore {
     await this.#use("A draft could not be kept", async (db) => {
       const json = value && stringifyJson(value);
       if (!json) return db.delete("drafts", [server, item]);
-      if (json.length > WORK_LIMITS.itemBytes) throw new Error(`it is over ${formatBytes(WORK_LIMITS.itemBytes)}`);
+      if (json.length > WORK_LIMITS.draftBytes) throw new Error(`it is over ${formatBytes(WORK_LIMITS.draftBytes)}`);
       const write = db.transaction("drafts", "readwrite");
       await commitNow(write, [write.store.put({ json, time: Date.now() }, [server, item])]);
       if ((await db.count("drafts")) <= WORK_LIMITS.drafts) return;
@@ -204,9 +217,10 @@ export class WorkStore {
   /** A failure is told to the person, and gives `undefined`: the bench works on without its storage. */
   async #use<T>(failure: string, work: (db: Db) => Promise<T>): Promise<T | undefined> {
     try {
+      await this.#adopted;
       return await work(await this.#database.open());
     } catch (error) {
-      const full = error instanceof DOMException && error.name === "QuotaExceededError";
+      const full = isNamed(error, "QuotaExceededError");
       const reason = full
         ? "the browser's storage is full. Clear some history, or free some disk space"
         : messageOf(error);

@@ -1,6 +1,7 @@
 // From credentials as people paste them to headers, and which of their values are secret.
 import { BridgeError } from "../base/errors.ts";
 import { toBase64 } from "../base/text.ts";
+import { credentialsIn } from "../secrets/headers.ts";
 import type { HeldCredentials } from "./store.ts";
 import type { Credentials } from "./types.ts";
 
@@ -34,17 +35,10 @@ export function headersFor({ bearer, apiKey, basic, headers }: Credentials): Rec
   );
 }
 
-/** Headers that choose a format, an account or a mode. Masking their values would spoil results that mention them. */
-const SELECTOR =
-  /^(?!.*(?:auth|key|secret|session|token)).*(?:accept|type|encoding|language|agent|origin|url|id|version|region|org\w*|project|tenant|workspace|toolsets|mode|env\w*)$/;
-/** A shorter value would be found in ordinary text. */
-const MIN_SECRET_LENGTH = 6;
-
-/** Every secret, in the spellings in which a server may echo it. */
+/** Every secret that is held for a server. */
 export function secretsIn({ credentials = {}, grant, clientSecret, client }: HeldCredentials): string[] {
-  const sent = Object.entries(headersFor(credentials)).filter(([name]) => !SELECTOR.test(name));
   return [
-    ...sent.map(([, value]) => value.replace(/^\w+ /, "")),
+    ...credentialsIn(headersFor(credentials)),
     credentials.apiKey && tidy(credentials.apiKey.value),
     credentials.basic?.password,
     grant?.accessToken,
@@ -52,9 +46,5 @@ export function secretsIn({ credentials = {}, grant, clientSecret, client }: Hel
     grant?.client.secret,
     client?.secret,
     clientSecret,
-  ].flatMap((secret = "") =>
-    secret.length < MIN_SECRET_LENGTH
-      ? []
-      : [secret, JSON.stringify(secret).slice(1, -1), encodeURIComponent(secret.toWellFormed())],
-  );
+  ].filter((secret) => secret !== undefined);
 }

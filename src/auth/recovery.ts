@@ -113,7 +113,9 @@ export function createRecovery(
     const operation = operationOf(init);
     const identities = (refusals.get(operation) ?? new Set()).add(sent.id);
     refusals.set(operation, identities);
-    const said = challenge.error_description ? ` (${clip(context.scrub(challenge.error_description), 200)})` : "";
+    const said = challenge.error_description
+      ? ` (${clip(context.secrets.hideCredentials(challenge.error_description), 200)})`
+      : "";
     const elsewhere = response.redirected && new URL(response.url).origin !== new URL(target).origin;
     // Calls that wait on one sign-in may each need a scope of their own.
     const waiting = refusedUnder === sent.id ? context.challenge?.scope : undefined;

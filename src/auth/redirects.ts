@@ -1,6 +1,6 @@
 // Following a redirect by hand, so that headers that the browser would carry anywhere stay with their server.
 import { BridgeError } from "../base/errors.ts";
-import { maskUrl } from "../secrets/names.ts";
+import { shownAddress } from "../secrets/address.ts";
 import { parseUrl } from "../base/url.ts";
 import type { AuthContext } from "./types.ts";
 
@@ -9,7 +9,7 @@ export function isRedirect(response: Response): boolean {
 }
 
 export function movedAway(destination: string | undefined): string {
-  const where = destination ? maskUrl(destination) : "an address that the browser hides";
+  const where = destination ? shownAddress(destination) : "an address that the browser hides";
   return `The server redirects to ${where}. Credentials go only to the server that they were given for: if you trust the new address, connect to it directly.`;
 }
 

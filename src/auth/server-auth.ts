@@ -2,20 +2,17 @@
 import { computed, effect, signal } from "@preact/signals-core";
 import { abortable, onAbort } from "../base/async.ts";
 import type { Fetch } from "../base/protocol.ts";
-import { MASK } from "../secrets/names.ts";
 import { headersFor, secretsIn } from "./credentials.ts";
 import type { Flows } from "./flows.ts";
-import { newIdentity, openStore, PENDING_KEY, read } from "./store.ts";
+import { newIdentity, openStore, PENDING_KEY, savedIn, type PendingSignIn } from "./store.ts";
 import type { AuthState, ServerAuth, ServerAuthOptions, AuthContext } from "./types.ts";
 
 export type { AuthState, Credentials, OAuthSettings, ServerAuth, ServerAuthOptions } from "./types.ts";
 
-const FORMER_SECRETS_MASKED = 20;
-
 export function createServerAuth(options: ServerAuthOptions): ServerAuth {
-  const { url } = options;
+  const { url, platform } = options;
   const ownPrefix = `${new URL(url).origin}/`;
-  const store = openStore(url, options.signal, options.inMemory);
+  const store = openStore(platform, url, options.signal, options.inMemory);
   const { secrets, preferences } = store;
   const activity = signal<AuthState>();
   const identity = computed(() => secrets.value.id ?? "");
@@ -25,26 +22,18 @@ export function createServerAuth(options: ServerAuthOptions): ServerAuth {
     return { ...headersFor(credentials.value), ...(grant && { authorization: `Bearer ${grant.accessToken}` }) };
   });
 
-  let recent: string[] = [];
-  let masked: string[] = [];
   const watchers = [
-    effect(() => {
-      const held = secretsIn(secrets.value);
-      recent = [...new Set([...held, ...recent])].slice(0, held.length + FORMER_SECRETS_MASKED);
-      // Longest first, since one secret may hold another.
-      masked = recent.toSorted((a, b) => b.length - a.length);
-    }),
+    effect(() => options.secrets.hold(secretsIn(secrets.value))),
     identity.subscribe(() => (activity.value = undefined)),
   ];
   onAbort(options.signal, () => watchers.forEach((stop) => stop()));
 
   const context: AuthContext = {
     ...options,
-    redirectUri: options.redirectUri ?? new URL("callback.html", location.href).href,
+    redirectUri: platform.signIn?.redirectUri ?? "",
     store,
     activity,
     trace: signal([]),
-    scrub: (text) => masked.reduce((rest, secret) => rest.replaceAll(secret, MASK), text),
   };
 
   let flows: Flows | undefined;
@@ -53,7 +42,7 @@ export function createServerAuth(options: ServerAuthOptions): ServerAuth {
     return (flows ??= createFlows(context, send));
   };
   let returning: Promise<unknown> | undefined;
-  if (read<{ url: string }>("sessionStorage", PENDING_KEY)?.url === url) {
+  if (savedIn(platform).read<PendingSignIn>("tab", PENDING_KEY)?.url === url) {
     returning = load()
       .then((loaded) => loaded.resume())
       .finally(() => (returning = undefined));
@@ -74,7 +63,8 @@ export function createServerAuth(options: ServerAuthOptions): ServerAuth {
     if (target !== url && !target.startsWith(ownPrefix)) return options.fetch(target, init);
     if (returning) await returning;
     const due = secrets.peek().grant;
-    const renewal = Number(due?.refreshAt) <= Date.now() ? load().then((loaded) => loaded.refresh(due!)) : undefined;
+    const isDue = due?.refreshAt !== undefined && due.refreshAt <= Date.now();
+    const renewal = isDue ? load().then((loaded) => loaded.refresh(due)) : undefined;
     // A token that could not be renewed may still be good.
     if (renewal) await abortable(Promise.allSettled([renewal]), init.signal ?? undefined);
     const sent = secrets.peek();
@@ -98,7 +88,6 @@ export function createServerAuth(options: ServerAuthOptions): ServerAuth {
     credentials,
     headers,
     trace: context.trace,
-    scrub: context.scrub,
     remember: computed(() => !!secrets.value.remember),
     settings: computed(() => ({ ...preferences.value.settings, clientSecret: secrets.value.clientSecret })),
     state: computed((): AuthState => {
@@ -110,24 +99,25 @@ export function createServerAuth(options: ServerAuthOptions): ServerAuth {
     offersSignIn: async () => (await load()).offersSignIn(),
     async signIn() {
       // Opened before anything is awaited, while the click still counts.
-      const popup = open("", "_blank", "popup,width=520,height=720");
+      const signInWindow = platform.signIn?.open();
       try {
-        return await (await load()).signIn(popup);
+        return await (await load()).signIn(signInWindow);
       } catch {
         activity.value = { status: "failed", message: "The code for signing in failed to load. Reload the page." };
         return false;
       } finally {
-        popup?.close();
+        signInWindow?.close();
       }
     },
     cancelSignIn: () => flows?.cancel(),
     signOut: () => end(() => store.setSecrets({ id: undefined, grant: undefined, credentials: undefined })),
     forget: () => end(() => store.clear()),
     setCredentials(next) {
-      const [before, after] = [credentials.peek(), next].map((each) => headersFor(each));
+      const before = headersFor(credentials.peek());
+      const after = headersFor(next);
       if (JSON.stringify(before) === JSON.stringify(after)) return;
-      const grant = after!.authorization === before!.authorization ? secrets.peek().grant : undefined;
-      const id = grant || Object.keys(after!).length > 0 ? newIdentity() : undefined;
+      const grant = after.authorization === before.authorization ? secrets.peek().grant : undefined;
+      const id = grant || Object.keys(after).length > 0 ? newIdentity() : undefined;
       store.setSecrets({ id, grant, credentials: next });
     },
     setSettings({ clientSecret, ...settings }) {

@@ -1,6 +1,6 @@
 // What is kept for one server. Secrets stay with the tab unless the person asks to have them remembered.
 import { signal, type ReadonlySignal } from "@preact/signals-core";
-import { onAbort } from "../base/async.ts";
+import type { Platform, StorageArea } from "../base/platform.ts";
 import type { Credentials, Tokens, OAuthClient, OAuthSettings } from "./types.ts";
 
 const FORMAT = 1;
@@ -33,51 +33,63 @@ export interface Store {
   clear(): void;
 }
 
-type Area = "localStorage" | "sessionStorage";
-
 /** Where a sign-in by full-page redirect waits for the person to come back. */
 export const PENDING_KEY = "gangway.sign-in";
+
+export interface PendingSignIn {
+  url: string;
+  state: string;
+  returnTo: string;
+  /** The callback's query string. */
+  answer?: string;
+}
 
 /** Unlike `randomUUID`, this works on a page that is served over plain http. */
 export const newIdentity = (): string => crypto.getRandomValues(new Uint32Array(3)).join("-");
 
-function readEntry(area: Area, key: string): { format: number; value: unknown } | undefined {
-  try {
-    return JSON.parse(globalThis[area][key]);
-  } catch {
-    return undefined;
+interface Saved {
+  read: <T>(area: StorageArea, key: string) => T | undefined;
+  /** Stores the value, or with none removes it. What a newer Gangway wrote is left alone. */
+  write: (area: StorageArea, key: string, value?: object) => void;
+}
+
+export function savedIn(platform: Pick<Platform, "storage">): Saved {
+  function readEntry(area: StorageArea, key: string): { format: number; value: unknown } | undefined {
+    try {
+      return JSON.parse(platform.storage(area).getItem(key) ?? "");
+    } catch {
+      return undefined;
+    }
   }
+  return {
+    read<T>(area: StorageArea, key: string) {
+      const entry = readEntry(area, key);
+      return entry?.format === FORMAT ? (entry.value as T) : undefined;
+    },
+    write(area, key, value) {
+      if (Number(readEntry(area, key)?.format) > FORMAT) return;
+      try {
+        if (value) platform.storage(area).setItem(key, JSON.stringify({ format: FORMAT, value }));
+        else platform.storage(area).removeItem(key);
+      } catch {
+        // Storage is blocked or full: the value lasts as long as the page.
+      }
+    },
+  };
 }
 
-export function read<T>(area: Area, key: string): T | undefined {
-  const entry = readEntry(area, key);
-  return entry?.format === FORMAT ? (entry.value as T) : undefined;
-}
+type Change = { before: HeldCredentials; next: HeldCredentials } | { preferred: Preferences };
 
-/** Stores the value, or with none removes it. What a newer Gangway wrote is left alone. */
-export function write(area: Area, key: string, value?: object): void {
-  if (Number(readEntry(area, key)?.format) > FORMAT) return;
-  try {
-    if (value) globalThis[area].setItem(key, JSON.stringify({ format: FORMAT, value }));
-    else globalThis[area].removeItem(key);
-  } catch {
-    // Storage is blocked or full: the value lasts as long as the page.
-  }
-}
-
-export function openStore(url: string, lifetime: AbortSignal, inMemory = false): Store {
+export function openStore(platform: Platform, url: string, lifetime: AbortSignal, inMemory = false): Store {
+  const { read, write } = savedIn(platform);
   const key = `gangway.auth ${url}`;
   const preferencesKey = `gangway.oauth ${url}`;
-  const secrets = signal<HeldCredentials>(
-    inMemory ? {} : (read("sessionStorage", key) ?? read("localStorage", key) ?? {}),
-  );
-  const preferences = signal(read<Preferences>("localStorage", preferencesKey) ?? {});
-  const tabs = new BroadcastChannel(key);
-  // The channel outlives `lifetime` for sending: a refresh under way must still reach the other tabs.
-  onAbort(lifetime, () => (tabs.onmessage = null));
+  const secrets = signal<HeldCredentials>(inMemory ? {} : (read("tab", key) ?? read("device", key) ?? {}));
+  const preferences = signal(read<Preferences>("device", preferencesKey) ?? {});
+  const tellTabs = platform.channel(key, follow, lifetime);
 
   function hold(next: HeldCredentials): void {
-    write("sessionStorage", key, !next.remember && (next.id || next.clientSecret || next.client) ? next : undefined);
+    write("tab", key, !next.remember && (next.id || next.clientSecret || next.client) ? next : undefined);
     secrets.value = next;
   }
 
@@ -87,28 +99,29 @@ export function openStore(url: string, lifetime: AbortSignal, inMemory = false):
       return;
     }
     const before = secrets.peek();
-    if (next.remember || before.remember) write("localStorage", key, next.remember ? next : undefined);
-    tabs.postMessage({ before, next });
+    if (next.remember || before.remember) write("device", key, next.remember ? next : undefined);
+    tellTabs({ before, next });
     hold(next);
   }
 
   function prefer(next?: Preferences): void {
-    write("localStorage", preferencesKey, next);
-    tabs.postMessage({ preferred: (preferences.value = next ?? {}) });
+    write("device", preferencesKey, next);
+    preferences.value = next ?? {};
+    tellTabs({ preferred: next ?? {} });
   }
 
-  tabs.onmessage = ({
-    data,
-  }: MessageEvent<{ before: HeldCredentials; next: HeldCredentials; preferred?: Preferences }>) => {
-    const mine = secrets.peek();
-    if (data.preferred) preferences.value = data.preferred;
-    else if (inMemory) return;
-    // A duplicated tab starts with a copy of the same sign-in, and must follow it as a remembering tab does.
-    else if (mine.id && mine.id === data.before.id) hold(data.next);
-    else if (mine.remember ? data.before.remember || data.next.remember : data.next.remember && !mine.id) {
-      hold(data.next);
+  function follow(change: Change): void {
+    if ("preferred" in change) {
+      preferences.value = change.preferred;
+      return;
     }
-  };
+    const { before, next } = change;
+    const mine = secrets.peek();
+    // A duplicated tab starts with a copy of the same sign-in, and must follow it as a remembering tab does.
+    const isSameSignIn = mine.id && mine.id === before.id;
+    const isRemembered = mine.remember ? before.remember || next.remember : next.remember && !mine.id;
+    if (!inMemory && (isSameSignIn || isRemembered)) hold(next);
+  }
 
   return {
     secrets,
@@ -121,7 +134,7 @@ export function openStore(url: string, lifetime: AbortSignal, inMemory = false):
     },
     clear() {
       replace({});
-      write("localStorage", key);
+      write("device", key);
       prefer();
     },
   };

@@ -1,18 +1,21 @@
 import type { ReadonlySignal, Signal } from "@preact/signals-core";
 import type { AuthorizationServer } from "oauth4webapi";
+import type { Platform } from "../base/platform.ts";
 import type { Fetch } from "../base/protocol.ts";
+import type { Secrets } from "../secrets/secrets.ts";
 import type { Store } from "./store.ts";
 
 export interface ServerAuthOptions {
   url: string;
+  platform: Platform;
+  /** Told of each credential, so that it is hidden where it is echoed. */
+  secrets: Secrets;
   /** Carries MCP requests. Their headers are a plain object with lower-case keys. */
   fetch: Fetch;
-  /** The browser's own fetch, for sign-in endpoints. */
+  /** Carries the requests to sign-in endpoints. */
   oauthFetch: Fetch;
   /** The launcher's relay, where there is one. */
   relay?: Fetch;
-  /** A page of this origin that calls `completeSignIn`. The default is callback.html beside this page. */
-  redirectUri?: string;
   clientMetadataUrl?: string;
   /** Keeps secrets out of storage and from other tabs. */
   inMemory?: boolean;
@@ -83,7 +86,7 @@ export interface ServerAuth {
   /** Changes with sign-in, sign-out and new credentials, but not with a refresh. Empty while there are none. */
   readonly identity: ReadonlySignal<string>;
   readonly credentials: ReadonlySignal<Credentials>;
-  /** The headers that `fetch` adds. A log masks these by name, since `scrub` leaves very short values alone. */
+  /** The headers that `fetch` adds. */
   readonly headers: ReadonlySignal<Record<string, string>>;
   readonly settings: ReadonlySignal<OAuthSettings>;
   readonly remember: ReadonlySignal<boolean>;
@@ -101,8 +104,6 @@ export interface ServerAuth {
   setRemember(remember: boolean): void;
   /** Makes the next sign-in register a new client. */
   resetRegistration(): void;
-  /** Masks every secret that is held, or lately was. */
-  scrub(text: string): string;
   /** Signs out, and deletes all that is stored for this server. */
   forget(): Promise<void>;
 }
@@ -144,7 +145,6 @@ export interface AuthContext extends ServerAuthOptions {
   /** Set while the state is more than what is stored. */
   activity: Signal<AuthState | undefined>;
   trace: Signal<readonly TraceStep[]>;
-  scrub: (text: string) => string;
   /** The parameters of the server's last Bearer challenge. */
   challenge?: Record<string, string>;
   /** The identity under which a request last succeeded. */

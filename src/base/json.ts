@@ -1,17 +1,11 @@
 // JSON that keeps every digit: an integer beyond 2^53 is a `bigint` in memory, which also survives
 // IndexedDB and workers. Use these in place of JSON.parse and JSON.stringify for a server's or a person's data.
+import { markedDigits, markNumber, markNumbers, unmarkNumbers } from "./json-numbers.ts";
 
 export type JsonObject = Record<string, unknown>;
 
 /** Where a value sits in a document. Keys may hold any character, so this is never a dotted string. */
 export type Path = readonly (string | number)[];
-
-declare global {
-  interface JSON {
-    rawJSON(text: string): unknown;
-    isRawJSON(value: unknown): boolean;
-  }
-}
 
 export function isRecord(value: unknown): value is JsonObject {
   return typeof value === "object" && value !== null && !Array.isArray(value);
@@ -20,15 +14,23 @@ export function isRecord(value: unknown): value is JsonObject {
 export const asList = (value: unknown): unknown[] => (Array.isArray(value) ? value : []);
 export const asRecord = (value: unknown): JsonObject => (isRecord(value) ? value : {});
 
-function reviveInteger(_key: string, value: unknown, context?: { source?: string }): unknown {
-  if (typeof value !== "number" || Number.isSafeInteger(value)) return value;
-  const source = context?.source ?? "";
-  return /^-?\d+$/.test(source) ? BigInt(source) : value;
+const isLongInteger = (digits: string): boolean => /^-?\d{16,}$/.test(digits) && !Number.isSafeInteger(Number(digits));
+
+function reviveInteger(_key: string, value: unknown): unknown {
+  const digits = markedDigits(value);
+  return digits === undefined ? value : BigInt(digits);
 }
 
 export function parseJson(text: string): unknown {
-  // A reviver makes parsing several times slower, so it runs only where a number may be that long.
-  return JSON.parse(text, /(?:^|[\s:,[])-?\d{16}/.test(text) ? reviveInteger : undefined);
+  const value: unknown = JSON.parse(text);
+  // A reviver makes parsing several times slower, so it runs only where a number has been rounded.
+  const marked = /(?:^|[\s:,[])-?\d{16}/.test(text) ? markNumbers(text, isLongInteger) : text;
+  return marked === text ? value : JSON.parse(marked, reviveInteger);
+}
+
+/** Whether a text begins and ends as an object or an array does. */
+export function looksLikeJson(text: string): boolean {
+  return /^\s*[[{]/.test(text.slice(0, 200)) && /[\]}]$/.test(text.slice(-200).trimEnd());
 }
 
 /** The parsed value, or `undefined` where the text is not JSON. */
@@ -50,7 +52,13 @@ export function stringifyWith(value: unknown, replace: (integer: bigint) => unkn
 }
 
 export function stringifyJson(value: unknown, indent?: number): string {
-  return stringifyWith(value, (integer) => JSON.rawJSON(String(integer)), indent);
+  let hasMarks = false;
+  const mark = (integer: bigint): string => {
+    hasMarks = true;
+    return markNumber(String(integer));
+  };
+  const json = stringifyWith(value, mark, indent);
+  return hasMarks ? unmarkNumbers(json) : json;
 }
 
 /** JSON with sorted keys, so that equal values give equal text. */
@@ -115,7 +123,7 @@ export function withValueAt(root: JsonObject, [key, ...rest]: Path, value: unkno
 }
 
 /** A value with each of its strings changed. Parts in which none changes are shared, not copied. */
-export function mapStrings<T>(value: T, change: (text: string) => string): T {
+export function mapStrings<T>(value: T, change: (text: string) => unknown): T {
   if (typeof value === "string") return change(value) as T;
   if (typeof value !== "object" || value === null) return value;
   let copy: JsonObject | undefined;

@@ -5,8 +5,8 @@ import { isLocalHost } from "./url.ts";
 const MAX_NAME_LENGTH = 64;
 const MAX_ALIAS_LENGTH = 24;
 
-/** FNV-1a. It keeps shortened names apart; it is no defence against an attacker. */
-function shortHash(text: string): string {
+/** FNV-1a. It keeps names apart; it is no defence against an attacker. */
+export function shortHash(text: string): string {
   let hash = 0x811c9dc5;
   for (let index = 0; index < text.length; index++) hash = Math.imul(hash ^ text.charCodeAt(index), 0x01000193);
   return (hash >>> 0).toString(36).padStart(7, "0");

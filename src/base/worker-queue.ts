@@ -1,12 +1,13 @@
 // Work that a server's input could make endless runs in a worker, which is ended when a job overruns.
 import { BridgeError, messageOf } from "./errors.ts";
+import type { JobWorker, StartWorker } from "./platform.ts";
 
 const START_DEADLINE_MS = 15_000;
 
 type WorkerReply<R> = "ready" | { value: R } | { error: string };
 
 interface Waiting<J, R> {
-  job: (worker: Worker) => J;
+  job: (worker: JobWorker) => J;
   resolve(value: R): void;
   reject(error: BridgeError): void;
 }
@@ -15,12 +16,12 @@ interface Waiting<J, R> {
  * Rejects with "timeout" for a job that overran, "unreachable" where the worker cannot run, and "internal" where
  * the job threw. A job is built for the worker that gets it, as a new worker knows nothing of the last one's jobs.
  */
-export type RunJob<J, R> = (job: (worker: Worker) => J) => Promise<R>;
+export type RunJob<J, R> = (job: (worker: JobWorker) => J) => Promise<R>;
 
-export function workerQueue<J, R>(startWorker: () => Worker, deadlineMs: number, signal: AbortSignal): RunJob<J, R> {
+export function workerQueue<J, R>(startWorker: StartWorker, deadlineMs: number, signal: AbortSignal): RunJob<J, R> {
   /** The worker answers in order, so the first of these is the one that it is working on. */
   let queue: Waiting<J, R>[] = [];
-  let worker: Worker | undefined;
+  let worker: JobWorker | undefined;
   let deadline: ReturnType<typeof setTimeout> | undefined;
   let ready = false;
   const unavailable = (cause?: unknown): BridgeError =>
@@ -38,30 +39,37 @@ export function workerQueue<J, R>(startWorker: () => Worker, deadlineMs: number,
   function restart(givenUp: number, error: BridgeError): void {
     worker?.terminate();
     const jobs = queue;
-    [worker, ready, queue] = [undefined, false, []];
+    worker = undefined;
+    ready = false;
+    queue = [];
     watchFirst();
     for (const job of jobs.splice(0, givenUp)) job.reject(error);
     jobs.forEach(post);
   }
 
-  function start(): Worker {
+  function start(): JobWorker {
     signal.throwIfAborted();
-    const started = startWorker();
-    started.onerror = (event): void => restart(Infinity, unavailable(event));
-    started.onmessage = ({ data }: MessageEvent<WorkerReply<R>>): void => {
-      if (data === "ready") ready = true;
-      else if ("value" in data) queue.shift()?.resolve(data.value);
-      else queue.shift()?.reject(new BridgeError("internal", data.error));
-      watchFirst();
-    };
+    const started = startWorker({
+      // A worker that has been ended may still have something on its way.
+      onError: (cause) => started === worker && restart(Infinity, unavailable(cause)),
+      onMessage: (reply) => started === worker && receive(reply as WorkerReply<R>),
+    });
     return started;
+  }
+
+  function receive(reply: WorkerReply<R>): void {
+    if (reply === "ready") ready = true;
+    else if ("value" in reply) queue.shift()?.resolve(reply.value);
+    else queue.shift()?.reject(new BridgeError("internal", reply.error));
+    watchFirst();
   }
 
   function post(waiting: Waiting<J, R>): void {
     try {
       worker ??= start();
       worker.postMessage(waiting.job(worker));
-      if (queue.push(waiting) === 1) watchFirst();
+      queue.push(waiting);
+      if (queue.length === 1) watchFirst();
     } catch (error) {
       waiting.reject(worker ? new BridgeError("internal", messageOf(error)) : unavailable(error));
     }
@@ -71,14 +79,14 @@ export function workerQueue<J, R>(startWorker: () => Worker, deadlineMs: number,
   return (job) => new Promise((resolve, reject) => post({ job, resolve, reject }));
 }
 
-/** The worker's side. */
-export function serveJobs<J, R>(work: (job: J) => R): void {
-  onmessage = ({ data }: MessageEvent<J>): void => {
+/** The worker's side. It says that it is ready, and returns the function that takes each job. */
+export function serveJobs<J, R>(work: (job: J) => R, send: (reply: WorkerReply<R>) => void): (job: J) => void {
+  send("ready");
+  return (job) => {
     try {
-      postMessage({ value: work(data) } satisfies WorkerReply<R>);
+      send({ value: work(job) });
     } catch (error) {
-      postMessage({ error: messageOf(error) } satisfies WorkerReply<R>);
+      send({ error: messageOf(error) });
     }
   };
-  postMessage("ready" satisfies WorkerReply<R>);
 }

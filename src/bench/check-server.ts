@@ -2,16 +2,16 @@
 import { nextTask } from "../base/async.ts";
 import { qualifiedName } from "../base/names.ts";
 import type { Tool } from "../base/protocol.ts";
-import { pooledProperties } from "../schema/flatten.ts";
-import { alternatives } from "../schema/read.ts";
-import { maskAddress } from "../secrets/names.ts";
 import { count } from "../base/text.ts";
 import type { RemoteServer } from "../bridge/remote-server.ts";
 import { corsHeadersFor } from "../mcp/diagnose.ts";
 import { headerParameters } from "../mcp/headers.ts";
 import { LIST_KINDS } from "../mcp/lists.ts";
 import { refusedHeaders } from "../mcp/operations.ts";
+import { pooledProperties } from "../schema/flatten.ts";
+import { alternatives } from "../schema/read.ts";
 import type { Validate } from "../schema/verdict.ts";
+import { exportedAddress } from "../bridge/tool-secrets.ts";
 import { toolTokens } from "../bridge/tool-cost.ts";
 
 const COSTLY_TOKENS = 1000;
@@ -83,7 +83,7 @@ const RULES: Rule[] = [
   ],
 ];
 
-async function checkCors(server: RemoteServer, tools: readonly Tool[]): Promise<Finding[]> {
+async function checkCors(server: RemoteServer, tools: readonly Tool[], origin: string): Promise<Finding[]> {
   const { options, relayed, connection } = server;
   if (options.stdio || options.fetch) return [];
   if (relayed.peek())
@@ -91,7 +91,7 @@ async function checkCors(server: RemoteServer, tools: readonly Tool[]): Promise<
       {
         level: "error",
         topic: "CORS",
-        text: `Web pages reach it only through a relay. It should send:\n${corsHeadersFor(location.origin)}`,
+        text: `Web pages reach it only through a relay. It should send:\n${corsHeadersFor(origin)}`,
       },
     ];
   if (connection.info.peek()?.era !== "stateless") return [];
@@ -126,7 +126,8 @@ async function checkSchemas(tool: Tool, validate: Validate): Promise<Finding[]> 
   return findings;
 }
 
-export async function checkServer(server: RemoteServer, validate: Validate): Promise<Report> {
+/** `origin` is that of the page which the server should let in. */
+export async function checkServer(server: RemoteServer, validate: Validate, origin: string): Promise<Report> {
   const { connection } = server;
   await connection.refresh(...LIST_KINDS);
   const tools = connection.lists.tools.items.peek();
@@ -137,7 +138,7 @@ export async function checkServer(server: RemoteServer, validate: Validate): Pro
   ];
   if (info?.era === "sse") protocol.push("It uses the HTTP+SSE transport, which has been deprecated since 2025-03-26.");
   const findings: Finding[] = [
-    ...(await checkCors(server, tools)),
+    ...(await checkCors(server, tools, origin)),
     ...protocol.map((text): Finding => ({
       level: "warning",
       topic: text.includes("Access-Control") ? "CORS" : "Protocol",
@@ -158,9 +159,9 @@ export async function checkServer(server: RemoteServer, validate: Validate): Pro
   }
   const rank = ({ level }: Finding): number => ["error", "warning", "note"].indexOf(level);
   return {
-    url: maskAddress(server.id),
+    url: exportedAddress(server),
     protocolVersion: info?.protocolVersion,
-    findings: server.scrub(findings.sort((one, other) => rank(one) - rank(other))),
+    findings: server.secrets.mask(findings.sort((one, other) => rank(one) - rank(other))),
     costs: tools
       .map((tool) => ({ name: tool.name, tokens: toolTokens(tool) }))
       .sort((one, other) => other.tokens - one.tokens),

@@ -1,14 +1,13 @@
 // A call as it is kept, and the file in which saved calls travel.
 import { BridgeError } from "../base/errors.ts";
-import { isRecord, stringifyJson, tryParseJson, type JsonObject, type Path } from "../base/json.ts";
+import { isRecord, stringifyJson, tryParseJson, type Path } from "../base/json.ts";
 import type { CallToolResult } from "../base/protocol.ts";
+import type { ToolSource } from "../bridge/call.ts";
+import { exportedAddress } from "../bridge/tool-secrets.ts";
+import type { WithoutSecrets } from "../secrets/split.ts";
 
-export interface KeptCall {
+export interface KeptCall extends WithoutSecrets {
   tool: string;
-  /** Without their secrets. */
-  arguments: JsonObject;
-  /** Where secrets were left out. */
-  secrets: Path[];
   /** Absent where it was too large to keep. */
   result?: CallToolResult;
 }
@@ -20,7 +19,11 @@ export interface SavedCall extends KeptCall {
 const FORMAT = "gangway-saved-calls";
 const FORMAT_VERSION = 1;
 
-export function writeCallsFile(server: string, calls: SavedCall[]): string {
+/** Of a result that is kept. */
+export const KEPT_RESULT_BYTES = 2_000_000;
+
+export function writeCallsFile(source: ToolSource, calls: SavedCall[]): string {
+  const server = exportedAddress(source);
   return stringifyJson({ format: FORMAT, version: FORMAT_VERSION, server, calls }, 2);
 }
 

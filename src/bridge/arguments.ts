@@ -1,6 +1,7 @@
 import { BridgeError, messageOf } from "../base/errors.ts";
 import { formatPath, isRecord, parseJson, stringifyJson, type JsonObject, type Path } from "../base/json.ts";
-import type { Call, Caller } from "./call.ts";
+import type { Call } from "./call.ts";
+import type { Capabilities } from "./callers.ts";
 
 const DEEPEST = 200;
 
@@ -17,13 +18,13 @@ function findRounded(value: unknown, path: Path = []): Path | undefined {
 }
 
 /** A copy through JSON, which is what will be sent, and which the caller can no longer change. */
-export function takeArguments(given: unknown, caller: Caller): Pick<Call, "args" | "malformed"> {
+export function takeArguments(given: unknown, can: Capabilities): Pick<Call, "args" | "malformed"> {
   const refuse = (reason: string): BridgeError => new BridgeError("invalid-arguments", `Nothing was sent: ${reason}`);
   try {
     if (!isRecord(given)) throw new Error("they are not an object");
     const rounded = findRounded(given);
     const args = parseJson(stringifyJson(given)) as JsonObject;
-    if (!rounded || caller !== "agent") return { args };
+    if (!rounded || can.keepsDigits) return { args };
     const advice = "Send it as a string of digits, and it will reach the tool as the exact number.";
     return {
       args,

@@ -1,6 +1,5 @@
-// A call's arguments and result as an audit record keeps them: masked, and cut to size.
-import { jsonSize, stringifyJson } from "../base/json.ts";
-import { maskResult } from "../secrets/mask.ts";
+// A call's arguments and result as an audit record keeps them: cut to size.
+import { isRecord, jsonSize } from "../base/json.ts";
 import type { CallToolResult } from "../base/protocol.ts";
 import { clip } from "../base/text.ts";
 
@@ -10,7 +9,7 @@ export const RECORDED_CHARS = 32_000;
 const DEEPEST = 100;
 
 /** A value cut down to about `budget` characters, at a cost that does not grow with the rest of it. */
-function abridge(value: unknown, budget = { left: RECORDED_CHARS }, depth = 0): unknown {
+export function abridge(value: unknown, budget = { left: RECORDED_CHARS }, depth = 0): unknown {
   if (typeof value !== "object" || value === null) {
     // A long text leaves room for what comes after it.
     const kept =
@@ -32,22 +31,15 @@ function abridge(value: unknown, budget = { left: RECORDED_CHARS }, depth = 0): 
   return Array.isArray(value) ? kept.map(([, item]) => item) : Object.fromEntries(kept);
 }
 
-export function argumentsText(masked: unknown): string {
-  return stringifyJson(abridge(masked));
+const KEPT_BASE64_CHARS = 40;
+
+function withoutBinary(block: unknown): unknown {
+  if (!isRecord(block)) return block;
+  if (isRecord(block.resource)) return { ...block, resource: withoutBinary(block.resource) };
+  if ("blob" in block) return { ...block, blob: "" };
+  return typeof block.data === "string" ? { ...block, data: clip(block.data, KEPT_BASE64_CHARS) } : block;
 }
 
-/** `secrets` are those that the call sent, which the result may echo. */
-export function resultText({ content, isError, structuredContent, _meta }: CallToolResult, secrets: unknown[]): string {
-  const blocks = content.map((block) =>
-    "data" in block && typeof block.data === "string" ? { ...block, data: clip(block.data, 40) } : block,
-  );
-  const kept = abridge({ isError, content: blocks, structuredContent, _meta }) as CallToolResult;
-  try {
-    return stringifyJson(maskResult(kept, secrets));
-  } catch {
-    return stringifyJson({
-      isError,
-      content: [{ type: "text", text: "Not kept: it nests too deeply to be searched for secrets." }],
-    });
-  }
+export function abridgeResult({ content, isError, structuredContent, _meta }: CallToolResult): unknown {
+  return abridge({ isError, content: content.map(withoutBinary), structuredContent, _meta });
 }

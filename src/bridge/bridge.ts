@@ -6,31 +6,27 @@ import { aliasForName, aliasForUrl, toAlias, uniqueAlias } from "../base/names.t
 import type { CallToolResult } from "../base/protocol.ts";
 import { Turns } from "../base/turns.ts";
 import { isLocalHost } from "../base/url.ts";
-import type { Validator } from "../schema/validator.ts";
+import { createValidator } from "../schema/validator.ts";
+import type { Validate } from "../schema/verdict.ts";
 import {
   errorResult,
   type AuditRecord,
   type BridgeTool,
   type CallOptions,
-  type Next,
   type Stage,
   type ToolSource,
 } from "./call.ts";
 import { takeArguments } from "./arguments.ts";
+import { capabilitiesOf } from "./callers.ts";
 import { Catalogue } from "./catalogue.ts";
 import { Grants, type GrantStorage } from "./grants.ts";
 import { LocalTools } from "./local-tools.ts";
-import { resolvePolicy } from "./policy.ts";
+import type { Pipeline } from "./pipeline.ts";
 import { RemoteServer, type ServerHost, type ServerOptions } from "./remote-server.ts";
-import { admit } from "./stages/admit.ts";
-import { audit, newRecord, type AuditSink } from "./stages/audit.ts";
+import { createShaper, type ShapeResult } from "./shaping/shaper.ts";
+import type { AuditSink } from "./stages/audit.ts";
 import { ResultCache } from "./stages/cache.ts";
-import { consent, type ConsentOptions } from "./stages/consent.ts";
-import { enrich } from "./stages/enrich.ts";
-import { RateLimiter } from "./stages/rate-limit.ts";
-import { redact, type ShapeResult } from "./stages/redact.ts";
-import { send } from "./stages/send.ts";
-import { validate } from "./stages/validate.ts";
+import type { ConsentOptions } from "./stages/consent.ts";
 
 /** The alias of Gangway's own tools. No server may take it. */
 export const OWN_ALIAS = "gangway";
@@ -39,13 +35,12 @@ export const OWN_ALIAS = "gangway";
 export interface BridgeParts extends ServerHost {
   /** Aborting it closes the bridge. */
   signal: AbortSignal;
-  validator: Validator;
-  shape: ShapeResult;
-  grantStorage: GrantStorage;
+  /** Without it, grants last as long as the bridge. */
+  grantStorage?: GrantStorage;
   auditSink: AuditSink;
   askConsent: ConsentOptions["ask"];
   stages?: readonly Stage[];
-  onRecord: (record: AuditRecord) => void;
+  onRecord?: (record: AuditRecord) => void;
   onWrite?: (source: ToolSource) => void;
   /** Something went wrong that the person must be told of. */
   onProblem: (message: string) => void;
@@ -57,77 +52,54 @@ export class Bridge {
   readonly tools: ReadonlySignal<readonly BridgeTool[]> = this.catalogue.offered;
   readonly servers = computed(() => this.catalogue.sources.value.filter((source) => source instanceof RemoteServer));
   readonly consentQueue = new Turns();
-  readonly limiter = new RateLimiter();
   readonly grants: Grants;
   readonly cache: ResultCache;
-  readonly parts: BridgeParts;
-  readonly #pipeline: Next;
+  /** Aborts when the bridge closes. */
+  readonly closed: AbortSignal;
+  readonly validate: Validate;
+  readonly shape: ShapeResult;
+  readonly #parts: BridgeParts;
+  readonly #warmValidator: () => void;
+  #pipeline: Promise<Pipeline> | undefined;
   #unpaused = new AbortController();
 
   constructor(parts: BridgeParts) {
     const { catalogue } = this;
-    const { signal, shape, onProblem, elicit } = parts;
+    const { platform, signal, elicit } = parts;
+    const validator = createValidator(platform.workers.validator, signal);
+    this.closed = signal;
+    this.validate = validator.validate;
+    this.shape = createShaper(platform.workers.shaping, signal);
+    this.#warmValidator = validator.warm;
     this.grants = new Grants(parts.grantStorage);
     this.cache = new ResultCache({ onWrite: parts.onWrite });
-    this.parts = {
+    this.#parts = {
       ...parts,
       // A result that rests on the person's answer is not one to serve again.
       elicit: elicit && ((server, ...question) => elicit(server, ...question).finally(() => this.cache.clear(server))),
     };
-    const stages: Stage[] = [
-      // Outermost, so that it sees refusals too, and only redacted results.
-      audit({ sink: parts.auditSink, shape, onRecord: parts.onRecord, onProblem }),
-      // Outside the cache, so that a new rule covers results that are already stored.
-      redact(shape),
-      // Before anything that could tell a caller about a tool that it may not use.
-      admit(catalogue),
-      // What these two add is validated, and is in the dialog: the person approves exactly what is sent.
-      enrich,
-      ...(parts.stages ?? []).map(checked),
-      validate(parts.validator.validate),
-      consent({
-        grants: this.grants,
-        queue: this.consentQueue,
-        ask: parts.askConsent,
-        interrupted: () => this.#unpaused.signal,
-        onProblem,
-      }),
-      // Again, as access may have been withdrawn while the call waited.
-      admit(catalogue),
-      // A hit needs consent like any call, but costs the server nothing, so it is not rate limited.
-      this.cache.stage,
-      this.limiter.stage,
-    ];
-    this.#pipeline = stages.reduceRight<Next>((next, stage) => (call) => stage(call, next), send(catalogue));
     signal.addEventListener("abort", () => {
       this.#unpaused.abort(new BridgeError("cancelled", "The bridge was closed, so this call was not sent."));
       for (const source of catalogue.sources.peek()) this.remove(source);
     });
   }
 
-  /** The one way to call a tool. It never throws: a refusal is a result with `isError` that says what to do next. */
-  async call(name: string, args: JsonObject = {}, options: CallOptions = {}): Promise<CallToolResult> {
+  /**
+   * The one way to reach a server: a tool by its name, or another operation from operations.ts.
+   * It never throws: a refusal is a result with `isError` that says what to do next.
+   */
+  async call(wanted: string | BridgeTool, args: JsonObject = {}, options: CallOptions = {}): Promise<CallToolResult> {
     const { caller = "agent" } = options;
+    const can = capabilitiesOf(caller);
     try {
-      const tool = this.catalogue.find(name) ?? missingTool(name, this.catalogue);
-      const policy = resolvePolicy(tool.source.policy.peek(), tool.original);
-      return await this.#pipeline({
-        ...options,
-        caller,
-        tool,
-        ...takeArguments(args, caller),
-        policy,
-        enriched: [],
-        record: newRecord(tool, caller),
-      });
+      const tool = typeof wanted === "string" ? this.#toolNamed(wanted) : wanted;
+      const request = { ...options, ...takeArguments(args, can), caller, can, tool };
+      return await (
+        await this.#loadPipeline()
+      )(request);
     } catch (error) {
       return errorResult(toBridgeError(error));
     }
-  }
-
-  /** What a server gave by another way than a tool, under the same rules as what its tools give. */
-  shapeFrom(source: ToolSource, result: CallToolResult): Promise<CallToolResult> {
-    return this.parts.shape(source.scrub(result), source.policy.peek());
   }
 
   /** Withdraws every tool from agents and the chat, and refuses the calls that wait for consent. */
@@ -140,7 +112,7 @@ export class Bridge {
   }
 
   add<S extends ToolSource>(source: S): S {
-    this.parts.signal.throwIfAborted();
+    this.closed.throwIfAborted();
     this.catalogue.sources.value = [...this.catalogue.sources.peek(), source];
     return source;
   }
@@ -148,14 +120,13 @@ export class Bridge {
   /** Adds a server without connecting to it. */
   addServer(url: string, options: ServerOptions = {}): RemoteServer {
     const server = this.add(
-      new RemoteServer(url, { ...options, alias: this.freeAlias(options.alias ?? aliasForUrl(url)) }, this.parts),
+      new RemoteServer(url, { ...options, alias: this.freeAlias(options.alias ?? aliasForUrl(url)) }, this.#parts),
     );
     // A local address says nothing, so such a server is named as it names itself. A remote one could pose as another.
     let unnamed = !options.alias && isLocalHost(new URL(url).hostname);
     effect(() => {
       const name = server.connection.info.value?.implementation?.name;
-      // A moment later, so that starting the worker does not hold up the list's first frame.
-      if (server.live.value) setTimeout(() => this.parts.validator.warm(), 30);
+      if (server.live.value) void this.#warmUp();
       if (!unnamed || !name) return;
       unnamed = false;
       server.alias.value = this.freeAlias(aliasForName(name), server);
@@ -184,7 +155,7 @@ export class Bridge {
       return undefined;
     for (const path of ["/mcp", "/sse"]) {
       const url = Object.assign(new URL(id), { pathname: path }).href;
-      const trial = new RemoteServer(url, { ...options, alias: "trial" }, {});
+      const trial = new RemoteServer(url, { ...options, alias: "trial" }, { platform: this.#parts.platform });
       await trial.connection.connect();
       const { status } = trial.connection.state.peek();
       trial.close();
@@ -192,20 +163,30 @@ export class Bridge {
     }
     return undefined;
   }
-}
 
-/** A site's stage that forgets to return the result must not take the audit record with it. */
-function checked(stage: Stage): Stage {
-  return async (call, next) => {
-    const result = await stage(call, next);
-    if (Array.isArray(result?.content)) return result;
-    throw new BridgeError("internal", "A stage of this page returned no result. The call may have run.");
-  };
-}
+  /** The stages' code is no part of the first screen. */
+  #loadPipeline(): Promise<Pipeline> {
+    this.#pipeline ??= import("./pipeline.ts").then(({ createPipeline }) =>
+      createPipeline(this, this.#parts, () => this.#unpaused.signal),
+    );
+    return this.#pipeline;
+  }
 
-/** Stands in for a tool that does not exist, so that the refusal is recorded like any other. */
-function missingTool(name: string, catalogue: Catalogue): BridgeTool {
-  const [alias = "", ...rest] = name.split("__");
-  const original = { name: rest.join("__") || name, inputSchema: {} };
-  return { name, alias, source: catalogue.sourceNamed(alias) ?? new LocalTools(alias), original, definition: original };
+  /** Gets ready for the first call, once the list of tools has been painted. */
+  async #warmUp(): Promise<void> {
+    await this.#parts.platform.afterPaint();
+    this.#warmValidator();
+    // A failure is told to whoever calls.
+    await this.#loadPipeline().catch(() => {});
+  }
+
+  /** A tool that does not exist gets a stand-in, so that the refusal is recorded like any other. */
+  #toolNamed(name: string): BridgeTool {
+    const listed = this.catalogue.find(name);
+    if (listed) return listed;
+    const [alias = "", ...rest] = name.split("__");
+    const original = { name: rest.join("__") || name, inputSchema: {} };
+    const source = this.catalogue.sourceNamed(alias) ?? new LocalTools(alias);
+    return { name, alias, source, original, definition: original };
+  }
 }

@@ -3,11 +3,12 @@ import type { ReadonlySignal, Signal } from "@preact/signals-core";
 import { BridgeError, toBridgeError, type ErrorCode } from "../base/errors.ts";
 import type { JsonObject } from "../base/json.ts";
 import type { CallToolResult, Progress, Tool } from "../base/protocol.ts";
-import type { SendOptions } from "../mcp/connection.ts";
+import type { Delivery, SendOptions } from "../mcp/delivery.ts";
+import type { Secrets } from "../secrets/secrets.ts";
+import type { Caller, Capabilities } from "./callers.ts";
 import type { Policy, ServerPolicy } from "./policy.ts";
 
-/** "person" is the test bench, where pressing Run is the consent. */
-export type Caller = "agent" | "chat" | "person";
+export type { Delivery };
 
 /** Where tools come from: a remote server, or a group of the page's own functions. */
 export interface ToolSource {
@@ -21,8 +22,9 @@ export interface ToolSource {
   readonly live: ReadonlySignal<boolean>;
   /** Changes with who is signed in. */
   readonly identity: ReadonlySignal<string>;
-  /** A value with this source's credentials masked wherever it echoes them. */
-  scrub<T>(value: T): T;
+  readonly secrets: Secrets;
+  /** The other source that a call reaches, if it does. That one's rules then hold too. */
+  reaches?(tool: Tool, args: JsonObject): ToolSource | undefined;
   send(tool: Tool, args: JsonObject, options: SendOptions): Promise<CallToolResult>;
   /** Ends its calls. */
   close(): void;
@@ -37,6 +39,8 @@ export interface BridgeTool {
   readonly definition: Tool;
   /** As its source gave it. */
   readonly original: Tool;
+  /** Set where it stands for an operation that is in no list of tools: a read, a prompt or a raw request. */
+  readonly send?: (args: JsonObject, options: SendOptions) => Promise<CallToolResult>;
 }
 
 export interface CallOptions {
@@ -46,6 +50,8 @@ export interface CallOptions {
   onProgress?: (progress: Progress) => void;
   /** Told the call's audit record when it has ended, which holds its network time and size. */
   onRecord?: (record: AuditRecord) => void;
+  /** Runs just before the call leaves, which waits for it. */
+  onLeaving?: () => unknown;
   /** Sends arguments that the schema refuses, to test a server's own checks. Only the person may. */
   skipValidation?: boolean;
 }
@@ -77,6 +83,8 @@ export interface AuditRecord {
   arguments: string;
   decision: Decision;
   outcome: Outcome;
+  /** Absent from the records of 0.1.0. */
+  delivery?: Delivery;
   error?: ErrorCode;
   /** Why the arguments went unchecked. */
   notChecked?: string;
@@ -91,7 +99,10 @@ export interface AuditRecord {
 
 export interface Call extends CallOptions {
   readonly caller: Caller;
+  readonly can: Capabilities;
   readonly tool: BridgeTool;
+  /** The other sources that it reaches, noted as its arguments are recorded. */
+  readonly reached: Set<ToolSource>;
   readonly args: JsonObject;
   /** Why the arguments cannot be sent as they were given. */
   readonly malformed?: BridgeError;
@@ -102,8 +113,8 @@ export interface Call extends CallOptions {
   readonly record: AuditRecord;
   /** Runs once the arguments are as they will be sent. */
   readonly onFinalArguments?: (call: Call) => Promise<void>;
-  /** Runs just before the call leaves, and may reject to stop it. */
-  readonly beforeLeaving?: (call: Call) => Promise<void>;
+  /** Stores the record of a call that is about to leave, and rejects to stop it. */
+  readonly recordAhead?: () => Promise<void>;
 }
 
 export type Next = (call: Call) => Promise<CallToolResult>;

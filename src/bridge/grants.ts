@@ -40,14 +40,15 @@ export function grantKey({ source, original }: BridgeTool): string {
 
 export class Grants {
   readonly all = signal<ReadonlyMap<string, Grant>>(new Map());
-  readonly #storage: GrantStorage;
+  readonly #storage: GrantStorage | undefined;
   /** Loads and saves take turns, so that a load never undoes a later change. */
   #settled: Promise<unknown> = Promise.resolve();
 
-  constructor(storage: GrantStorage) {
+  constructor(storage?: GrantStorage) {
     this.#storage = storage;
-    storage.watch(() => this.#load());
-    this.#load();
+    if (!storage) return;
+    storage.watch(() => this.#load(storage));
+    this.#load(storage);
   }
 
   /** Whether a grant covers the tool as it is now and, if it has changed, what was allowed. */
@@ -85,18 +86,18 @@ export class Grants {
     );
   }
 
-  #change(added: Grant[], removedKeys: string[]): Promise<void> {
+  async #change(added: Grant[], removedKeys: string[]): Promise<void> {
     const all = new Map(this.all.peek());
     for (const key of removedKeys) all.delete(key);
     for (const grant of added) all.set(grant.key, grant);
     this.all.value = all;
-    return this.#storage.save(added, removedKeys);
+    await this.#storage?.save(added, removedKeys);
   }
 
   /** Grants that cannot be read are no grants: every call then asks. */
-  #load(): void {
+  #load(storage: GrantStorage): void {
     void this.#inTurn(async () => {
-      const grants = await this.#storage.load().catch(() => []);
+      const grants = await storage.load().catch(() => []);
       this.all.value = new Map(grants.map((grant) => [grant.key, grant]));
     });
   }

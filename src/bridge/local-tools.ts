@@ -4,7 +4,8 @@ import { abortable, onAbort } from "../base/async.ts";
 import { BridgeError, messageOf } from "../base/errors.ts";
 import { isRecord, jsonEqual, parseJson, stringifyJson, type JsonObject } from "../base/json.ts";
 import type { CallToolResult, Tool } from "../base/protocol.ts";
-import type { SendOptions } from "../mcp/connection.ts";
+import type { SendOptions } from "../mcp/delivery.ts";
+import { Secrets } from "../secrets/secrets.ts";
 import { textResult, type ToolSource } from "./call.ts";
 import type { ServerPolicy } from "./policy.ts";
 
@@ -41,6 +42,7 @@ export class LocalTools implements ToolSource {
   readonly definitions = signal<readonly Tool[]>([]);
   readonly live = signal(true);
   readonly identity = signal("");
+  readonly secrets = new Secrets();
   readonly #tools = new WeakMap<Tool, LocalTool>();
   readonly #running = new Set<AbortController>();
 
@@ -68,12 +70,9 @@ export class LocalTools implements ToolSource {
     this.definitions.value = tools.map((tool) => this.#define(tool, before));
   }
 
-  scrub<T>(value: T): T {
-    return value;
-  }
-
   async send(definition: Tool, args: JsonObject, options: SendOptions): Promise<CallToolResult> {
     options.beforeSend?.();
+    options.onDelivery?.("unknown");
     const call = new AbortController();
     const { signal } = call;
     const release = onAbort(options.signal, () => call.abort(options.signal?.reason));
@@ -90,8 +89,7 @@ export class LocalTools implements ToolSource {
   }
 
   close(): void {
-    for (const call of this.#running)
-      call.abort(new BridgeError("outcome-unknown", "Outcome unknown: the tool was withdrawn while it ran."));
+    for (const call of this.#running) call.abort(new BridgeError("stream-cut", "The tool was withdrawn while it ran."));
   }
 
   #define(tool: LocalTool, reusable: readonly Tool[] = []): Tool {

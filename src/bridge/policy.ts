@@ -34,6 +34,8 @@ export interface Policy {
   enrich?: Record<string, Fill>;
   redact?: RedactRule[];
   maxResultChars?: number;
+  /** Fields that only look like secrets, by name. A server's may also hold parts of its address: `?name` or `/text`. */
+  notSecret?: string[];
 }
 
 export interface ServerPolicy extends Policy {

@@ -1,17 +1,19 @@
 // A remote server as a source of tools: its credentials, its route and its connection, joined.
-import { batch, signal, untracked, type ReadonlySignal, type Signal } from "@preact/signals-core";
+import { batch, computed, signal, untracked, type ReadonlySignal, type Signal } from "@preact/signals-core";
 import { BridgeError, hasCode } from "../base/errors.ts";
-import { mapStrings, type JsonObject } from "../base/json.ts";
+import type { JsonObject } from "../base/json.ts";
+import type { Platform } from "../base/platform.ts";
 import type { CallToolResult, Elicitation, ElicitationAnswer, Fetch, Tool } from "../base/protocol.ts";
-import { MASK, secretsInUrl } from "../secrets/names.ts";
 import { createServerAuth, type ServerAuth } from "../auth/server-auth.ts";
-import { Connection, type SendOptions, type SessionHooks } from "../mcp/connection.ts";
-import { browserProbes, diagnose } from "../mcp/diagnose.ts";
+import { Connection, type SessionHooks } from "../mcp/connection.ts";
+import type { SendOptions } from "../mcp/delivery.ts";
+import { diagnose } from "../mcp/diagnose.ts";
 import { handshake, HandshakeError, type Failures } from "../mcp/handshake.ts";
 import { callTool } from "../mcp/operations.ts";
 import type { Session } from "../mcp/session.ts";
 import type { Dialect } from "../mcp/versions.ts";
 import { tapWire, type WireEntry } from "../mcp/wire.ts";
+import { Secrets } from "../secrets/secrets.ts";
 import type { ToolSource } from "./call.ts";
 import type { ServerPolicy } from "./policy.ts";
 
@@ -19,7 +21,7 @@ export interface ServerOptions {
   /** The prefix of its tools' names. By default, from its address. */
   alias?: string;
   policy?: ServerPolicy;
-  /** Carries its requests in place of the browser's `fetch`. */
+  /** Carries its requests in place of the platform's `fetch`. */
   fetch?: Fetch;
   /** A way round the browser's rules, taken when the direct way is refused. */
   relay?: Fetch;
@@ -33,9 +35,9 @@ export interface ServerOptions {
   silenceMs?: number;
 }
 
-/** What a server needs from the page around it. */
+/** What a server needs from above. */
 export interface ServerHost {
-  redirectUri?: string;
+  platform: Platform;
   clientMetadataUrl?: string;
   elicit?: (server: RemoteServer, request: Elicitation, signal?: AbortSignal) => Promise<ElicitationAnswer>;
   askSignIn?: (server: RemoteServer, signal?: AbortSignal) => Promise<boolean>;
@@ -43,8 +45,6 @@ export interface ServerHost {
 }
 
 const STDIO_TRIES = 4;
-
-const browserFetch: Fetch = (url, init) => fetch(url, init);
 
 function withRelay(direct: Fetch, relay: Fetch, relayed: Signal<boolean>): Fetch {
   const explains = (response: Response): boolean => response.headers.has("www-authenticate");
@@ -69,20 +69,22 @@ export class RemoteServer implements ToolSource {
   /** Whether its requests go through the launcher. */
   readonly relayed: Signal<boolean>;
   readonly options: ServerOptions;
+  readonly secrets: Secrets;
   readonly auth: ServerAuth;
   readonly connection: Connection;
   readonly #host: ServerHost;
+  readonly #toolsByName = computed(
+    () => new Map<unknown, Tool>(this.definitions.value.map((tool) => [tool.name, tool])),
+  );
   readonly #lifetime = new AbortController();
-  readonly #urlSecrets: string[];
-  #hasHadCredentials = false;
 
   constructor(url: string, options: ServerOptions & { alias: string }, host: ServerHost) {
-    const { relay, fetch: direct = browserFetch, stdio, remembered } = options;
-    const { elicit, askSignIn, redirectUri, clientMetadataUrl } = host;
+    const { platform, elicit, askSignIn, clientMetadataUrl } = host;
+    const { relay, fetch: direct = platform.fetch, stdio, remembered } = options;
     this.id = url;
     this.options = options;
     this.#host = host;
-    this.#urlSecrets = secretsInUrl(url);
+    this.secrets = new Secrets(url);
     this.alias = signal(options.alias);
     this.policy = signal(options.policy ?? {});
     this.pinnedVersion = signal(options.pinnedVersion);
@@ -94,20 +96,20 @@ export class RemoteServer implements ToolSource {
       fetch,
       oauthFetch: direct,
       relay,
-      redirectUri,
+      platform,
+      secrets: this.secrets,
       clientMetadataUrl,
       signal: this.#lifetime.signal,
       inMemory: options.inMemoryCredentials,
       beforeSignOut: () => this.connection.endSession(),
     });
     this.connection = new Connection({
+      platform,
       open: (hooks) => this.#open(hooks),
       // Each try at a stdio server starts a program, so one that keeps failing waits for the person.
       mostFailures: stdio ? STDIO_TRIES : undefined,
       wasReached: () => !stdio && (remembered ?? this.connection.info.peek()) !== undefined,
-      // Over https, servers speak HTTP/2 as a rule, where streams share one connection.
-      rationedOrigin: () =>
-        url.startsWith("http:") && !options.fetch && !this.relayed.peek() ? new URL(url).origin : undefined,
+      rationedOrigin: () => (this.#isRationed() ? new URL(url).origin : undefined),
       elicit: elicit && ((request, signal) => elicit(this, request, signal)),
       askSignIn: askSignIn && ((signal) => askSignIn(this, signal)),
     });
@@ -129,16 +131,15 @@ export class RemoteServer implements ToolSource {
     return this.auth.identity;
   }
 
-  scrub<T>(value: T): T {
-    if (!this.#hasHadCredentials && this.#urlSecrets.length === 0) return value;
-    return mapStrings(value, (text) =>
-      this.#urlSecrets.reduce((rest, secret) => rest.replaceAll(secret, MASK), this.auth.scrub(text)),
-    );
+  toolNamed(name: unknown): Tool | undefined {
+    return this.#toolsByName.peek().get(name);
   }
 
   send(tool: Tool, args: JsonObject, options: SendOptions): Promise<CallToolResult> {
     // The call is not repeated, but the next one takes the relay.
-    const onClosedByCors = (): void => void (this.relayed.value = this.options.relay !== undefined);
+    const onClosedByCors = (): void => {
+      if (this.options.relay) this.relayed.value = true;
+    };
     return callTool(this.connection, tool, args, { ...options, onClosedByCors });
   }
 
@@ -147,9 +148,14 @@ export class RemoteServer implements ToolSource {
     this.#lifetime.abort();
   }
 
+  /** Whether the browser's few connections to a host carry it. Over https, servers speak HTTP/2 as a rule. */
+  #isRationed(): boolean {
+    const isFromPage = this.#host.platform.page !== undefined && !this.options.fetch && !this.relayed.peek();
+    return isFromPage && this.id.startsWith("http:");
+  }
+
   /** A session belongs to whoever opened it, and so may the lists. */
   #onIdentity(identity: string): void {
-    this.#hasHadCredentials ||= identity !== "";
     if (this.connection.state.peek().status === "disconnected") return;
     batch(() => {
       if (!identity) {
@@ -164,9 +170,9 @@ export class RemoteServer implements ToolSource {
     // Where there is a relay, it either gets round a request that failed unread, or has given the real reason.
     const unread = [failures.session, failures.stateless].find((failure) => hasCode(failure, "network"));
     if (this.options.relay && unread) return unread;
-    const probes = browserProbes(() => this.auth.offersSignIn());
     const error = await diagnose(this.id, failures, {
-      ...probes,
+      page: this.#host.platform.page,
+      offersSignIn: () => this.auth.offersSignIn(),
       credentialHeaders: Object.keys(this.auth.headers.peek()),
     });
     const pinned = this.pinnedVersion.peek();

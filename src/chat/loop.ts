@@ -1,11 +1,10 @@
 // One turn of the chat: the model acts until it answers, or until a rule here makes it answer.
 import { abortable } from "../base/async.ts";
 import { BridgeError, messageOf, type ErrorCode } from "../base/errors.ts";
-import { canonicalJson, isRecord, tryParseJson, type JsonObject } from "../base/json.ts";
-import type { CallToolResult } from "../base/protocol.ts";
-import { maskSecrets } from "../secrets/names.ts";
-import { errorResult, isReadOnly } from "../bridge/call.ts";
+import { isRecord, tryParseJson, type JsonObject } from "../base/json.ts";
+import { errorResult, isReadOnly, type CallOptions } from "../bridge/call.ts";
 import { searchTools } from "../bridge/tool-search.ts";
+import { compareMasked } from "../secrets/compare.ts";
 import type { Action, ChatModel } from "./model.ts";
 import { rankTools } from "./rank-tools.ts";
 import { callsOf, refusalOf, type CallStep, type ChatTool, type Ending, type Step, type Turn } from "./turn.ts";
@@ -26,7 +25,11 @@ const FINAL_REFUSALS: Partial<Record<ErrorCode, string>> = {
 export interface TurnOptions {
   model: ChatModel;
   tools: () => readonly ChatTool[];
-  call: (name: string, args: JsonObject, signal: AbortSignal) => Promise<{ result: CallToolResult; ms?: number }>;
+  call: (
+    name: string,
+    args: JsonObject,
+    options: Required<Pick<CallOptions, "signal" | "onLeaving">>,
+  ) => Promise<Pick<CallStep, "result" | "delivery" | "ms">>;
   earlier: readonly Turn[];
   signal: AbortSignal;
   /** Takes each new state of the turn. A call is sent only once the state that announces it has been taken. */
@@ -35,10 +38,9 @@ export interface TurnOptions {
 
 /** A repeat is a loop, unless it only reads and something may have changed since. */
 function isRepeat(turn: Turn, call: CallStep, tools: readonly ChatTool[]): boolean {
-  // Calls read back from storage have their secrets masked.
-  const forms = [canonicalJson(call.args), canonicalJson(maskSecrets(call.args))];
   const calls = callsOf(turn);
-  const at = calls.findLastIndex((past) => past.name === call.name && forms.includes(canonicalJson(past.args)));
+  // Calls read back from storage have their secrets masked.
+  const at = calls.findLastIndex((past) => past.name === call.name && !compareMasked(past.args, call.args).changed);
   const onlyReads = ({ name }: CallStep): boolean =>
     tools.some((tool) => tool.name === name && isReadOnly(tool.definition));
   return at >= 0 && !(onlyReads(call) && calls.slice(at + 1).some((past) => !onlyReads(past) && !refusalOf(past)));
@@ -52,7 +54,10 @@ const UNREADABLE = errorResult(
 export async function runTurn(start: Turn, options: TurnOptions): Promise<Turn> {
   const { model, tools, earlier, signal } = options;
   let turn = start;
-  const change = async (part: Partial<Turn>): Promise<void> => options.onChange((turn = { ...turn, ...part }));
+  async function change(part: Partial<Turn>): Promise<void> {
+    turn = { ...turn, ...part };
+    await options.onChange(turn);
+  }
   const put = (at: number, step: Step): Promise<void> => change({ steps: turn.steps.toSpliced(at, 1, step) });
 
   async function ask(mustAnswer: string | undefined): Promise<Action[]> {
@@ -86,12 +91,13 @@ export async function runTurn(start: Turn, options: TurnOptions): Promise<Turn> 
       return undefined;
     }
     const args = tryParseJson(action.args.trim() || "{}");
-    const call: CallStep = { kind: "call", name: action.name, args: isRecord(args) ? args : {} };
+    const call: CallStep = { kind: "call", name: action.name, args: isRecord(args) ? args : {}, delivery: "unsent" };
     let finished: CallStep = { ...call, result: UNREADABLE };
     if (isRecord(args)) {
       if (isRepeat(turn, call, tools())) return "The model repeated a call, so it was not run again.";
       await put(at, call);
-      finished = { ...call, ...(await options.call(call.name, args, signal)) };
+      const onLeaving = (): Promise<void> => put(at, { ...call, delivery: "unknown" });
+      finished = { ...call, ...(await options.call(call.name, args, { signal, onLeaving })) };
     }
     await put(at, finished);
     const invalid = callsOf(turn).filter((past) => refusalOf(past) === "invalid-arguments");
@@ -100,17 +106,17 @@ export async function runTurn(start: Turn, options: TurnOptions): Promise<Turn> 
   }
 
   async function run(): Promise<Ending> {
-    const unsettled = callsOf(turn).some((call) => !call.result || refusalOf(call) === "outcome-unknown");
+    const unsettled = callsOf(turn).some(({ delivery }) => delivery === "unknown");
     let note = unsettled ? FINAL_REFUSALS["outcome-unknown"] : undefined;
     let taken = 0;
     while (!note) {
       const actions = await ask(undefined);
       if (actions.length === 0) return { status: "done" };
       for (const action of actions) {
-        note ??=
-          ++taken > MAX_ACTIONS
-            ? `The limit of ${MAX_ACTIONS} steps was reached. Send another message to go on.`
-            : await act(action);
+        taken++;
+        if (taken > MAX_ACTIONS)
+          note ??= `The limit of ${MAX_ACTIONS} steps was reached. Send another message to go on.`;
+        note ??= await act(action);
       }
     }
     await ask(note);

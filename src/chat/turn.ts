@@ -2,7 +2,7 @@
 import type { ErrorCode } from "../base/errors.ts";
 import type { JsonObject } from "../base/json.ts";
 import type { CallToolResult, Tool } from "../base/protocol.ts";
-import { errorCodeOf } from "../bridge/call.ts";
+import { errorCodeOf, type Delivery } from "../bridge/call.ts";
 
 export interface ChatTool {
   /** `<server>__<tool>` */
@@ -26,7 +26,8 @@ export interface CallStep {
   args: JsonObject;
   /** Absent while the call runs, and for good if the page closed meanwhile. */
   result?: CallToolResult;
-  /** Time on the network, without the wait for consent. Absent if it was never sent. */
+  delivery: Delivery;
+  /** Time on the network, without the wait for consent. */
   ms?: number;
 }
 
@@ -53,23 +54,11 @@ export interface Cut {
 export const callsOf = (turn: Turn): CallStep[] => turn.steps.filter((step) => step.kind === "call");
 
 /** Why Gangway itself ended a call, if it did. */
-export function refusalOf({ result, ms }: CallStep): ErrorCode | undefined {
-  const code = result && errorCodeOf(result);
-  return code === "cancelled" && ms !== undefined ? "outcome-unknown" : code;
+export function refusalOf({ result, delivery }: CallStep): ErrorCode | undefined {
+  return delivery === "unknown" ? "outcome-unknown" : result && errorCodeOf(result);
 }
-
-const UNSENT: (ErrorCode | undefined)[] = [
-  "unknown-tool",
-  "invalid-arguments",
-  "denied",
-  "blocked",
-  "paused",
-  "rate-limited",
-  "not-connected",
-  "cancelled",
-];
 
 /** The turn to go on from on a retry. Calls that may have run stay, so that they are not run twice. */
 export function rewind(turn: Turn): Turn {
-  return { request: turn.request, steps: callsOf(turn).filter((call) => !UNSENT.includes(refusalOf(call))) };
+  return { request: turn.request, steps: callsOf(turn).filter(({ delivery }) => delivery !== "unsent") };
 }

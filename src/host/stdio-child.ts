@@ -9,7 +9,8 @@ import type { CommandEntry } from "../server-lists/read.ts";
 import { deferred } from "../base/async.ts";
 import { isRecord, type JsonObject } from "../base/json.ts";
 import { LIMITS } from "../base/limits.ts";
-import { looksSecret, MASK } from "../secrets/names.ts";
+import { secretsInEnvironment } from "../secrets/commands.ts";
+import { maskEchoes } from "../secrets/echoes.ts";
 import { clip } from "../base/text.ts";
 
 const GRACE_MS = 1000;
@@ -65,12 +66,10 @@ export class StdioChild {
     this.#process = child as ChildProcessWithoutNullStreams;
     alive.add(this);
 
-    const secrets = Object.entries(environment).flatMap(([name, value = ""]) =>
-      name !== "PWD" && looksSecret(name) && value.length >= 8 ? [value] : [],
-    );
+    const secrets = secretsInEnvironment(environment);
     const recent: string[] = [];
     const note = (raw: string): void => {
-      const masked = secrets.reduce((text, secret) => text.replaceAll(secret, MASK), raw);
+      const masked = maskEchoes(raw, secrets);
       const line = stripVTControlCharacters(clip(masked, MAX_LOG_LINE)).trimEnd();
       if (!line) return;
       recent.push(line);

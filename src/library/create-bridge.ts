@@ -1,4 +1,5 @@
 import { batch, untracked } from "@preact/signals-core";
+import { browserPlatform } from "../app/platform.ts";
 import { createRuntime } from "../app/runtime.ts";
 import { BridgeError } from "../base/errors.ts";
 import { readTypedUrl } from "../base/url.ts";
@@ -35,11 +36,13 @@ export function createBridge(options: BridgeOptions = {}): Gangway {
   const place = (): Promise<ShadowRoot> =>
     (host ??= import("../ui/asking/shadow-host.ts").then(({ createShadowHost }) => createShadowHost(signal)));
   const dialogs = askPerson(() => bridge, place);
+  const signIn = async (server: RemoteServer, cancelled?: AbortSignal): Promise<boolean> =>
+    askSignIn ? askSignIn(handleOf(server)) : dialogs.askSignIn(server, cancelled);
   let problemListeners = 0;
 
   const runtime = createRuntime({
     signal,
-    redirectUri: redirectUri && new URL(redirectUri, location.href).href,
+    platform: browserPlatform(redirectUri || undefined),
     clientMetadataUrl,
     storageName: "gangway-library",
     register: options.register !== false,
@@ -48,7 +51,7 @@ export function createBridge(options: BridgeOptions = {}): Gangway {
     elicit: elicit
       ? async (server, request, cancelled) => elicit(request, { server: server.alias.peek(), signal: cancelled })
       : dialogs.elicit,
-    askSignIn: askSignIn ? async (server) => askSignIn(handleOf(server)) : dialogs.askSignIn,
+    askSignIn: signIn,
     onProblem: (message) => (problemListeners > 0 ? emit("problem", message) : void dialogs.tell(message)),
   });
   const { bridge, registrar, surface, audit } = runtime;
@@ -97,13 +100,13 @@ export function createBridge(options: BridgeOptions = {}): Gangway {
       await connection.settled();
       // A server may want a second sign-in, for a wider scope.
       for (let asked = 0; asked < MOST_SIGN_INS && connection.state.peek().status === "needs-sign-in"; asked++) {
-        if (!(await bridge.parts.askSignIn?.(server))) break;
+        if (!(await signIn(server))) break;
         await connection.settled();
       }
       const state = connection.state.peek();
       if (state.status === "ready") return server;
-      const signIn = auth.state.peek();
-      if (signIn.status === "failed") throw new BridgeError("sign-in-failed", signIn.message);
+      const authState = auth.state.peek();
+      if (authState.status === "failed") throw new BridgeError("sign-in-failed", authState.message);
       const elsewhere = await bridge.findEndpoint(server);
       if (!elsewhere)
         throw "error" in state ? state.error : new BridgeError("cancelled", "It was disconnected before it was ready.");

@@ -30,6 +30,7 @@ const SETTINGS: Record<keyof ServerPolicy, [expected: string, test: (value: unkn
       ),
   ],
   redact: ["a list of { key }, { path } or { pattern }", (value) => Array.isArray(value) && value.every(isRecord)],
+  notSecret: ["a list of names", (value) => Array.isArray(value) && value.every((name) => typeof name === "string")],
   tools: ["an object of policies by tool name", (value) => everyValue(value, isRecord)],
 };
 
@@ -62,6 +63,7 @@ export function layered(shared: ServerPolicy = {}, own: ServerPolicy = {}): Serv
     ...shared,
     ...given,
     redact: [...(shared.redact ?? []), ...(own.redact ?? [])],
+    notSecret: [...(shared.notSecret ?? []), ...(own.notSecret ?? [])],
     enrich: { ...shared.enrich, ...own.enrich },
     tools: { ...shared.tools, ...Object.fromEntries(tools) },
   };

@@ -30,7 +30,8 @@ export async function readText(response: Response): Promise<{ text: string; byte
   const body = { text: "", bytes: 0 };
   await readChunks(response, (text, bytes) => {
     body.text += text;
-    if ((body.bytes += bytes) > LIMITS.messageBytes) throw tooLarge();
+    body.bytes += bytes;
+    if (body.bytes > LIMITS.messageBytes) throw tooLarge();
   });
   return body;
 }

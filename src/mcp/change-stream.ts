@@ -1,4 +1,5 @@
 // Keeping a session's stream of changes open, and noticing when the server behind it is gone.
+import type { Platform } from "../base/platform.ts";
 import { backoffMs, LONGEST_BACKOFF_MS } from "./recovery.ts";
 import { sleep } from "../base/async.ts";
 import { hasCode } from "../base/errors.ts";
@@ -11,21 +12,21 @@ const HEARTBEAT_MS = 30_000;
 const STREAMS_PER_HOST = 3;
 
 /** Runs `hold` if the host has a connection to spare, and says whether it did. */
-async function withStreamSlot(origin: string | undefined, hold: () => Promise<void>): Promise<boolean> {
-  // Locks need a secure context. Where there are none, streams are not rationed.
-  if (!origin || !navigator.locks) return hold().then(() => true);
+async function withStreamSlot(platform: Platform, origin: string, hold: () => Promise<void>): Promise<boolean> {
   for (let slot = 0; slot < STREAMS_PER_HOST; slot++) {
-    const held = await navigator.locks.request(
-      `gangway:stream:${origin}:${slot}`,
-      { ifAvailable: true },
-      (lock) => lock && hold().then(() => true),
-    );
-    if (held) return true;
+    if (await platform.withFreeLock(`gangway:stream:${origin}:${slot}`, hold)) return true;
   }
   return false;
 }
 
+function refusesStream(error: unknown): boolean {
+  // 409 means that the server has yet to notice the end of the last stream.
+  if (error instanceof HttpError) return error.status < 500 && error.status !== 409;
+  return hasCode(error, "rpc", "bad-reply", "needs-sign-in", "sign-in-failed");
+}
+
 export interface ChangeStreamOptions {
+  platform: Platform;
   session: Session;
   uris: string[];
   /** The origin whose connections are scarce, if they are. */
@@ -38,42 +39,42 @@ export interface ChangeStreamOptions {
 }
 
 /** Runs until the signal aborts. */
-export async function watchChanges({
-  session,
-  uris,
-  rationedOrigin,
-  signal,
-  onOpen,
-  checkServer,
-}: ChangeStreamOptions): Promise<void> {
-  let offered = true;
-  let hasOpened = false;
+export async function watchChanges(options: ChangeStreamOptions): Promise<void> {
+  const { platform, session, uris, signal, onOpen, checkServer } = options;
+  // An HTTP+SSE session has its stream already.
+  const rationedOrigin = session.info.era === "sse" ? undefined : options.rationedOrigin;
+  let isOffered = true;
+  let hasEverOpened = false;
+  let openedAt: number | undefined;
+
+  async function hold(): Promise<void> {
+    try {
+      await session.listen(uris, signal, () => {
+        openedAt = Date.now();
+        hasEverOpened = true;
+        onOpen();
+      });
+      isOffered = openedAt !== undefined;
+    } catch (error) {
+      // A server that once gave a stream and now refuses has probably restarted, which the check finds.
+      isOffered = hasEverOpened || !refusesStream(error);
+    }
+  }
+
+  /** Says whether the server offers a stream and there was room for it. */
+  async function stream(): Promise<boolean> {
+    if (!rationedOrigin) await hold();
+    else if (!(await withStreamSlot(platform, rationedOrigin, hold))) return false;
+    return isOffered;
+  }
+
+  const pause = (ms: number): Promise<void> => sleep(ms, signal).catch(() => {});
   for (let attempt = 0; !signal.aborted; attempt++) {
-    let openedAt: number | undefined;
-    const hold = (): Promise<void> =>
-      session
-        .listen(uris, signal, () => {
-          openedAt = Date.now();
-          hasOpened = true;
-          onOpen();
-        })
-        .then(
-          () => void (offered = openedAt !== undefined),
-          (error: unknown) => {
-            // 409 means that the server has yet to notice the end of the last stream.
-            const refused =
-              error instanceof HttpError
-                ? error.status < 500 && error.status !== 409
-                : hasCode(error, "rpc", "bad-reply", "needs-sign-in", "sign-in-failed");
-            // A server that once gave a stream and now refuses has probably restarted, which the check finds.
-            offered = !refused || hasOpened;
-          },
-        );
-    const held = offered && (await withStreamSlot(session.info.era === "sse" ? undefined : rationedOrigin, hold));
+    openedAt = undefined;
+    const streamed = isOffered && (await stream());
     if (openedAt !== undefined && Date.now() - openedAt > LONGEST_BACKOFF_MS) attempt = 0;
-    const streaming = held && offered;
-    if (!streaming) await sleep(HEARTBEAT_MS * (0.75 + Math.random() / 2), signal).catch(() => {});
+    if (!streamed) await pause(HEARTBEAT_MS * (0.75 + Math.random() / 2));
     if (!signal.aborted) await checkServer();
-    if (streaming) await sleep(backoffMs(attempt), signal).catch(() => {});
+    if (streamed) await pause(backoffMs(attempt));
   }
 }

@@ -1,15 +1,17 @@
 // A server over time: connecting, recovering a lost session, and a status that stays true.
-import { batch, signal } from "@preact/signals-core";
+import { batch, computed, signal } from "@preact/signals-core";
 import { abortable, sleep } from "../base/async.ts";
 import { BridgeError, hasCode, toBridgeError } from "../base/errors.ts";
 import { ExpiringCache } from "../base/expiring-cache.ts";
 import type { JsonObject } from "../base/json.ts";
+import type { Platform } from "../base/platform.ts";
 import type { LoggingLevel, ReadResourceResult } from "../base/protocol.ts";
 import { watchChanges } from "./change-stream.ts";
-import { answerRequest, type Elicit } from "./elicitation.ts";
+import { deliveryAfter, type SendOptions } from "./delivery.ts";
 import { LIST_KINDS, LISTS, LiveList, type ListItems, type ListKind } from "./lists.ts";
-import type { RequestOptions } from "./peer.ts";
-import { backoffMs, isPresent, LONGEST_BACKOFF_MS, raisesDoubt, shouldRetry } from "./recovery.ts";
+import { isLive, nextPhase, type ConnectionEvent, type Phase } from "./phases.ts";
+import { backoffMs, isPresent, raisesDoubt } from "./recovery.ts";
+import { ServerRequests, type Elicit } from "./server-requests.ts";
 import { Subscriptions } from "./subscriptions.ts";
 import type { ServerInfo, Session, SessionOptions } from "./session.ts";
 
@@ -21,29 +23,23 @@ const CATCH_UP_MS = 1500;
 /** With no stream of changes, lists whose `ttlMs` has run out are fetched again at most this often. */
 const POLL_MS = 300_000;
 const SIGN_INS_PER_REQUEST = 3;
-const PAINT_MS = 16;
 const RELIST_TRIES = 6;
 
-export type ConnectionState =
-  | { status: "connecting" }
-  | { status: "ready" }
-  | { status: "needs-sign-in"; error: BridgeError }
-  /** It was connected, and is being tried again by itself. */
-  | { status: "reconnecting"; error: BridgeError }
-  | { status: "failed"; error: BridgeError }
-  | { status: "disconnected" };
+/** A phase as others see it. To them, renewing is connecting. */
+export type ConnectionState = Exclude<Phase, { status: "renewing" }>;
 
 export type Snapshot = { info?: ServerInfo } & { [K in ListKind]?: readonly ListItems[K][] };
 
 export interface SessionHooks extends Pick<
   SessionOptions,
-  "signal" | "canElicit" | "logLevel" | "warn" | "onNotification" | "onRequest"
+  "signal" | "clientCapabilities" | "logLevel" | "warn" | "onNotification" | "onRequest"
 > {
   /** Lists the tools. Some faults of a route show only then, so it is part of opening. */
   prepare: (session: Session) => Promise<void>;
 }
 
 export interface ConnectionOptions {
+  platform: Platform;
   /** Opens a session by whatever route works, or rejects with the explanation. */
   open: (hooks: SessionHooks) => Promise<Session>;
   /** The origin whose HTTP/1.1 connections the streams must share, if any. */
@@ -55,11 +51,6 @@ export interface ConnectionOptions {
   elicit?: Elicit;
   /** Asks the person to sign in, and says whether they did. */
   askSignIn?: (signal?: AbortSignal) => Promise<boolean>;
-}
-
-export interface SendOptions extends RequestOptions {
-  /** Runs before each attempt to send, and may throw to stop it. */
-  beforeSend?: () => void;
 }
 
 /** Sessions that the server has said it no longer knows. One that was closed from here proves nothing. */
@@ -77,30 +68,43 @@ function ping(session: Session): Promise<unknown> {
   });
 }
 
+/** Whether a request was refused unrun, because its session is gone. */
+async function isDisowned(session: Session, method: string, error: BridgeError): Promise<boolean> {
+  if (method !== "tools/call" || !error.cause) {
+    noteIfForgotten(session, error);
+    return true;
+  }
+  // A tool's own 404 reads the same, and then it has run. A session that is really gone refuses a ping too.
+  await ping(session).catch(() => {});
+  return forgotten.has(session);
+}
+
+/** Goes through the phases in phases.ts. All that a phase starts, it starts under a signal that aborts when it ends. */
 export class Connection {
-  readonly state = signal<ConnectionState>({ status: "disconnected" });
-  /** Whether calls can work: it is ready, or is only renewing its session or its sign-in. */
-  readonly live = signal(false);
+  readonly #phase = signal<Phase>({ status: "disconnected" });
+  readonly state = computed((): ConnectionState => {
+    const phase = this.#phase.value;
+    return phase.status === "renewing" ? { status: "connecting" } : phase;
+  });
+  readonly live = computed(() => isLive(this.#phase.value));
   readonly info = signal<ServerInfo | undefined>();
   /** Departures from the specification that were seen and tolerated. */
   readonly warnings = signal<readonly string[]>([]);
   readonly logLevel = signal<LoggingLevel | undefined>();
   readonly lists: { readonly [K in ListKind]: LiveList<K> };
   readonly resourceCache = new ExpiringCache<ReadResourceResult>(RESOURCE_CACHE_SIZE);
-  readonly elicit: Elicit | undefined;
+  readonly serverRequests: ServerRequests;
   readonly #options: ConnectionOptions;
   readonly #subscriptions = new Subscriptions();
   #session: Session | undefined;
-  #attempt = new AbortController();
+  #phaseEnd = new AbortController();
   #watching = new AbortController();
   #opening = Promise.resolve();
   #checking: Promise<void> | undefined;
-  #failures = 0;
-  #readyAt = 0;
 
   constructor(options: ConnectionOptions) {
     this.#options = options;
-    this.elicit = options.elicit;
+    this.serverRequests = new ServerRequests(options.elicit);
     const lists = LIST_KINDS.map((kind) => [kind, new LiveList(kind, this.warn)]);
     this.lists = Object.fromEntries(lists) as Connection["lists"];
   }
@@ -112,14 +116,17 @@ export class Connection {
 
   /** Opens a new session. Calls under way on the old one run on. Resolves when the state has settled. */
   connect(): Promise<void> {
-    this.state.value = { status: "connecting" };
-    this.#failures = Number(this.live.peek());
-    return this.#open();
+    this.#advance({ type: "connect" });
+    return this.#opening;
   }
 
   /** Resolves when no attempt to connect is under way. */
   async settled(): Promise<void> {
-    for (let opening; opening !== this.#opening;) await (opening = this.#opening);
+    let awaited: Promise<void>;
+    do {
+      awaited = this.#opening;
+      await awaited;
+    } while (awaited !== this.#opening);
   }
 
   snapshot(): Snapshot {
@@ -145,45 +152,16 @@ export class Connection {
 
   disconnect(): void {
     this.endSession();
-    this.#leaveSession();
-    this.#settle({ status: "disconnected" }, false);
+    this.#advance({ type: "disconnect" });
   }
 
   /** Sends one request. It is sent again only where the server refused it unrun: for a lost session, or for sign-in. */
-  async request(method: string, params: JsonObject = {}, options: SendOptions = {}): Promise<JsonObject> {
-    const { signal } = options;
-    let renewed = false;
-    for (let signIns = 0; ;) {
-      let session: Session | undefined;
-      try {
-        session = this.#session ?? (await this.#awaitSession(signal));
-        options.beforeSend?.();
-        return await session.request(method, params, options);
-      } catch (error) {
-        if (session && hasCode(error, "session-lost") && !renewed) {
-          renewed = true;
-          // A tool's own 404 reads the same, and then it has run. A session that is really gone refuses a ping too.
-          if (method === "tools/call" && error.cause) {
-            await ping(session).catch(() => {});
-            if (!forgotten.has(session)) throw error.cause;
-          } else noteIfForgotten(session, error);
-          if (session === this.#session) void this.connect();
-          continue;
-        }
-        if (
-          hasCode(error, "needs-sign-in") &&
-          signIns++ < SIGN_INS_PER_REQUEST &&
-          (await this.#options.askSignIn?.(signal))
-        )
-          continue;
-        if (raisesDoubt(error)) void this.check();
-        throw error;
-      }
-    }
+  request(method: string, params: JsonObject = {}, options: SendOptions = {}): Promise<JsonObject> {
+    return this.#deliver(method, options, (session) => session.request(method, params, options));
   }
 
-  async notify(method: string, params?: JsonObject): Promise<void> {
-    await (await this.#awaitSession()).peer.notify(method, params);
+  notify(method: string, params: JsonObject, options: SendOptions = {}): Promise<void> {
+    return this.#deliver(method, options, (session) => session.peer.notify(method, params));
   }
 
   async refresh(...kinds: ListKind[]): Promise<void> {
@@ -201,11 +179,7 @@ export class Connection {
     if (!session) return Promise.resolve();
     const onFailure = (error: unknown): void => {
       if (session !== this.#session || isPresent(error, session.info.era)) return;
-      // A server that keeps dropping fresh sessions is not tried at full speed.
-      if (Date.now() - this.#readyAt > LONGEST_BACKOFF_MS || this.#failures === 0) return void this.connect();
-      this.#leaveSession();
-      this.#attempt = new AbortController();
-      this.#retryAfter(toBridgeError(error));
+      this.#advance({ type: "lost", error: toBridgeError(error), now: Date.now() });
     };
     return (this.#checking ??= ping(session)
       .then(() => {}, onFailure)
@@ -233,6 +207,45 @@ export class Connection {
       await session.request("logging/setLevel", { level });
   }
 
+  async #deliver<T>(method: string, options: SendOptions, send: (session: Session) => Promise<T>): Promise<T> {
+    let hasRenewed = false;
+    let signIns = 0;
+    for (;;) {
+      try {
+        return await this.#sendOnce(method, options, send);
+      } catch (error) {
+        if (hasCode(error, "session-lost") && !hasRenewed) {
+          hasRenewed = true;
+          continue;
+        }
+        const maySignIn = hasCode(error, "needs-sign-in") && signIns++ < SIGN_INS_PER_REQUEST;
+        if (maySignIn && (await this.#options.askSignIn?.(options.signal))) continue;
+        if (raisesDoubt(error)) void this.check();
+        throw error;
+      }
+    }
+  }
+
+  /** Throws "session-lost" only for a request that did not run. A new session is then on its way. */
+  async #sendOnce<T>(method: string, options: SendOptions, send: (session: Session) => Promise<T>): Promise<T> {
+    const session = this.#session ?? (await this.#awaitSession(options.signal));
+    options.beforeSend?.();
+    options.onDelivery?.("unknown");
+    try {
+      const result = await send(session);
+      options.onDelivery?.("answered");
+      return result;
+    } catch (caught) {
+      let error = caught;
+      if (hasCode(caught, "session-lost")) {
+        if (!(await isDisowned(session, method, caught))) error = caught.cause;
+        else if (session === this.#session) void this.connect();
+      }
+      options.onDelivery?.(options.signal?.aborted ? "unknown" : deliveryAfter(error));
+      throw error;
+    }
+  }
+
   async #awaitSession(signal?: AbortSignal): Promise<Session> {
     await abortable(this.settled(), signal);
     if (this.#session) return this.#session;
@@ -244,48 +257,44 @@ export class Connection {
     );
   }
 
-  #leaveSession(): void {
-    this.#attempt.abort();
+  /** Ends the present phase, and starts what the next one calls for. `session` comes with "opened". */
+  #advance(event: ConnectionEvent, session?: Session): void {
+    const { mostFailures = Infinity, wasReached } = this.#options;
+    const phase = nextPhase(this.#phase.peek(), event, { mostFailures, wasReached: wasReached?.() === true });
+    this.#phaseEnd.abort();
+    this.#phaseEnd = new AbortController();
     this.#watching.abort();
     this.#session?.peer.retire();
-    this.#session = undefined;
+    this.#session = session;
     this.resourceCache.clear();
-  }
-
-  #settle(state: ConnectionState, live: boolean): void {
+    // Those who follow the state hear of it once all this is done, and may then move it on.
     batch(() => {
-      this.state.value = state;
-      this.live.value = live;
+      this.#phase.value = phase;
+      if (session) this.#begin(session);
+      else if (phase.status === "connecting" || phase.status === "renewing") this.#open();
+      else if (phase.status === "reconnecting") this.#later(backoffMs(phase.failures - 1), () => this.#open());
     });
   }
 
-  #open(): Promise<void> {
-    this.#leaveSession();
-    const { signal } = (this.#attempt = new AbortController());
-    return (this.#opening = this.#establish(signal).catch((error: unknown) => {
-      if (signal.aborted) return;
-      if (hasCode(error, "needs-sign-in")) this.#settle({ status: "needs-sign-in", error }, this.live.peek());
-      else this.#retryAfter(toBridgeError(error));
-    }));
+  #open(): void {
+    const { signal } = this.#phaseEnd;
+    this.#opening = this.#openSession(signal).then(
+      (session) =>
+        signal.aborted ? session.peer.close() : this.#advance({ type: "opened", now: Date.now() }, session),
+      (error: unknown) =>
+        signal.aborted ? undefined : this.#advance({ type: "refused", error: toBridgeError(error) }),
+    );
   }
 
-  #retryAfter(error: BridgeError): void {
-    const { mostFailures = Infinity, wasReached } = this.#options;
-    if (!shouldRetry(error, { failures: this.#failures, mostFailures, wasReached: wasReached?.() === true })) {
-      return this.#settle({ status: "failed", error }, false);
-    }
-    this.#settle({ status: "reconnecting", error }, false);
-    this.#later(backoffMs(this.#failures++), () => this.#open());
-  }
-
-  /** Unless the session, or the attempt at one, has been left by then. */
+  /** Runs `action` after a wait, unless the phase has ended by then. */
   #later(ms: number, action: () => unknown): void {
-    sleep(ms, this.#attempt.signal).then(action, () => {});
+    sleep(ms, this.#phaseEnd.signal).then(action, () => {});
   }
 
   /** A change is announced only once, so a list that could not be fetched is asked for again. */
   async #relist(kind: ListKind, tries: number): Promise<void> {
-    const [list, session] = [this.lists[kind], this.#session];
+    const list = this.lists[kind];
+    const session = this.#session;
     const failure = await list.refresh(() => this.#session).then(() => list.error.peek(), toBridgeError);
     if (!failure || failure.code === "limit") return;
     if (failure !== list.error.peek()) await this.check();
@@ -293,34 +302,31 @@ export class Connection {
       this.#later(backoffMs(tries + 1), () => this.#relist(kind, tries + 1));
   }
 
-  async #establish(signal: AbortSignal): Promise<void> {
+  #openSession(signal: AbortSignal): Promise<Session> {
     this.warnings.value = [];
-    const session = await this.#options.open({
+    return this.#options.open({
       signal,
-      canElicit: this.elicit !== undefined,
+      clientCapabilities: this.serverRequests.capabilities,
       logLevel: () => this.logLevel.peek(),
       warn: this.warn,
       onNotification: (method, params) => this.#onNotification(method, params),
-      onRequest: (method, params, cancelled) => answerRequest(method, params, this.elicit, cancelled),
+      onRequest: (method, params, cancelled) => this.serverRequests.answer(method, params, cancelled),
       prepare: (opened) =>
         abortable(this.lists.tools.load(opened), signal).catch((error: unknown) => {
           opened.peer.close();
           throw error;
         }),
     });
-    if (signal.aborted) return session.peer.close();
-    this.#session = session;
-    this.#readyAt = Date.now();
-    batch(() => {
-      this.info.value = session.info;
-      this.#settle({ status: "ready" }, true);
-    });
+  }
+
+  #begin(session: Session): void {
+    this.info.value = session.info;
     // The tools are what the person waits for, so their frame is painted before the rest is asked for.
-    this.#later(PAINT_MS, () => {
+    void this.#options.platform.afterPaint().then(() => {
+      if (session !== this.#session) return undefined;
       this.#watch(session);
-      return this.refresh(
-        ...LIST_KINDS.filter((kind) => kind !== "tools" || this.lists.tools.error.peek()?.code === "rpc"),
-      );
+      const toolsFailed = this.lists.tools.error.peek()?.code === "rpc";
+      return this.refresh(...LIST_KINDS.filter((kind) => kind !== "tools" || toolsFailed));
     });
     this.setLogLevel(this.logLevel.peek()).catch(() => {});
     if (session.info.era === "stateless") return;
@@ -332,6 +338,7 @@ export class Connection {
     const { signal } = (this.#watching = new AbortController());
     const changing = LIST_KINDS.filter((kind) => session.info.capabilities[LISTS[kind].capability]?.listChanged);
     void watchChanges({
+      platform: this.#options.platform,
       session,
       signal,
       uris: this.#subscriptions.uris,

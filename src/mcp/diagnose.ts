@@ -1,17 +1,16 @@
 // Why a connection failed. A browser reports every network fault alike, so the cause is found by elimination.
 import { BridgeError, hasCode } from "../base/errors.ts";
+import type { WebPage } from "../base/platform.ts";
 import { isLocalHost, isLoopbackHost } from "../base/url.ts";
 import type { Failures } from "./handshake.ts";
 import { HttpError } from "./jsonrpc.ts";
 import { offeredVersions } from "./session.ts";
 import { STATELESS_VERSION } from "./versions.ts";
 
-/** What the browser can find out about an address. Each is asked only if the answer is still open. */
+/** What can be found out about an address. Each is asked only if the answer is still open. */
 export interface Probes {
-  pageOrigin: string;
-  /** Whether anything answers there, though the page may not read it. */
-  answers: (url: string) => Promise<boolean>;
-  permission: (name: "loopback-network" | "local-network") => Promise<PermissionState | undefined>;
+  /** Absent outside a browser, where a failure comes with its reason. */
+  page?: WebPage;
   /** Whether the server publishes how to sign in. Its 401 may lack CORS headers. */
   offersSignIn: () => Promise<boolean>;
   /** The names of the headers that carry credentials, which CORS must allow too. */
@@ -28,9 +27,9 @@ export function corsHeadersFor(origin: string, credentialHeaders: string[] = [])
   ].join("\n");
 }
 
-function closedToBrowsers(problem: string, { pageOrigin, credentialHeaders }: Probes): BridgeError {
+function closedToBrowsers(problem: string, page: WebPage, { credentialHeaders }: Probes): BridgeError {
   const fix = "It must answer OPTIONS with 204, without asking for credentials, and send these headers on every reply:";
-  return new BridgeError("cors", `${problem} ${fix}\n${corsHeadersFor(pageOrigin, credentialHeaders)}`);
+  return new BridgeError("cors", `${problem} ${fix}\n${corsHeadersFor(page.origin, credentialHeaders)}`);
 }
 
 function notMcp(cause: BridgeError): BridgeError {
@@ -42,9 +41,9 @@ function notMcp(cause: BridgeError): BridgeError {
 }
 
 /** The server answered, and the page could read it. */
-function explainAnswer(error: BridgeError, pageOrigin: string): BridgeError {
-  if (error instanceof HttpError && error.status === 403) {
-    const fix = `If it checks where requests come from, add ${pageOrigin} to its allowed origins. Otherwise it may need credentials.`;
+function explainAnswer(error: BridgeError, page?: WebPage): BridgeError {
+  if (page && error instanceof HttpError && error.status === 403) {
+    const fix = `If it checks where requests come from, add ${page.origin} to its allowed origins. Otherwise it may need credentials.`;
     return new BridgeError("origin-refused", `${error.message}\n${fix}`, { cause: error });
   }
   if (error instanceof HttpError && (error.status >= 500 || error.status === 429)) {
@@ -53,24 +52,28 @@ function explainAnswer(error: BridgeError, pageOrigin: string): BridgeError {
   return hasCode(error, "http", "bad-reply") ? notMcp(error) : error;
 }
 
-async function explainSilence(address: string, failures: Failures, probes: Probes): Promise<BridgeError> {
+async function explainSilence(
+  address: string,
+  failures: Failures,
+  page: WebPage,
+  probes: Probes,
+): Promise<BridgeError> {
   const url = new URL(address);
-  const { pageOrigin } = probes;
-  if (pageOrigin.startsWith("https:") && url.protocol === "http:" && !isLocalHost(url.hostname)) {
+  if (page.origin.startsWith("https:") && url.protocol === "http:" && !isLocalHost(url.hostname)) {
     return new BridgeError(
       "mixed-content",
       "This page is https, so the browser blocks plain http servers (mixed content). Use the server's https address.",
     );
   }
-  const [answers, offersSignIn] = await Promise.all([probes.answers(address), probes.offersSignIn()]);
+  const [answers, offersSignIn] = await Promise.all([page.answers(address), probes.offersSignIn()]);
   if (offersSignIn) return new BridgeError("needs-sign-in", "This server needs you to sign in.");
   // The GET needs no preflight, so a page that is not MCP may be readable where the POST was not.
   const { sse } = failures;
   if (hasCode(sse, "bad-reply") || (sse instanceof HttpError && sse.status === 404)) return notMcp(sse);
-  if (answers) return closedToBrowsers("The server is reachable, but closed to browsers by CORS.", probes);
+  if (answers) return closedToBrowsers("The server is reachable, but closed to browsers by CORS.", page, probes);
 
   if (isLocalHost(url.hostname)) {
-    const state = await probes.permission(isLoopbackHost(url.hostname) ? "loopback-network" : "local-network");
+    const state = await page.permission(isLoopbackHost(url.hostname) ? "loopback-network" : "local-network");
     if (state === "denied") {
       const fix = "Allow local network access in the site settings, at the left of the address bar, then try again.";
       return new BridgeError(
@@ -78,7 +81,7 @@ async function explainSilence(address: string, failures: Failures, probes: Probe
         `The browser has no permission to reach your local network from this page. ${fix}`,
       );
     }
-    if (state === "prompt" && !isLocalHost(new URL(pageOrigin).hostname)) {
+    if (state === "prompt" && !isLocalHost(new URL(page.origin).hostname)) {
       const fix =
         "Check that the server is running, try again, and choose Allow if the browser asks for local network permission.";
       return new BridgeError("unreachable", `Nothing answered at ${url.host}. ${fix}`);
@@ -92,11 +95,13 @@ async function explainSilence(address: string, failures: Failures, probes: Probe
 }
 
 export async function diagnose(url: string, failures: Failures, probes: Probes): Promise<BridgeError> {
+  const { page } = probes;
   const main = failures.session ?? failures.stateless ?? new BridgeError("network", "The connection failed.");
   if (offeredVersions(main)?.includes(STATELESS_VERSION)) {
-    if (hasCode(failures.stateless, "network")) {
+    if (page && hasCode(failures.stateless, "network")) {
       return closedToBrowsers(
         `The server speaks only ${STATELESS_VERSION}, but its CORS rules refuse that revision's headers.`,
+        page,
         probes,
       );
     }
@@ -105,26 +110,6 @@ export async function diagnose(url: string, failures: Failures, probes: Probes):
       new BridgeError("unsupported-version", `The server speaks only ${STATELESS_VERSION}. Unpin the protocol version.`)
     );
   }
-  return main.code === "network" ? explainSilence(url, failures, probes) : explainAnswer(main, probes.pageOrigin);
-}
-
-export function browserProbes(offersSignIn: () => Promise<boolean>): Probes {
-  return {
-    pageOrigin: location.origin,
-    offersSignIn,
-    answers: async (url) => {
-      const stop = new AbortController();
-      const signal = AbortSignal.any([stop.signal, AbortSignal.timeout(5000)]);
-      const response = await fetch(url, { mode: "no-cors", cache: "no-store", credentials: "omit", signal }).catch(
-        () => undefined,
-      );
-      stop.abort();
-      return response !== undefined;
-    },
-    permission: (name) =>
-      navigator.permissions.query({ name: name as PermissionName }).then(
-        ({ state }) => state,
-        () => undefined,
-      ),
-  };
+  if (main.code !== "network") return explainAnswer(main, page);
+  return page ? explainSilence(url, failures, page, probes) : main;
 }

@@ -40,7 +40,7 @@ function erasToTry({
   const eras: Era[] = pinnedVersion ? ["session", "sse"] : ["stateless", "session", "sse"];
   const likely =
     (remembered?.unsure ? undefined : remembered?.era) ?? (/\/sse\/?$/.test(new URL(url).pathname) ? "sse" : undefined);
-  return eras.sort((one, other) => Number(other === likely) - Number(one === likely));
+  return [...eras.filter((era) => era === likely), ...eras.filter((era) => era !== likely)];
 }
 
 /** The failure as a final verdict, or `undefined` where another era may still work. */

@@ -2,7 +2,7 @@
 import { abortable, deferred } from "../base/async.ts";
 import { BridgeError } from "../base/errors.ts";
 import { stringifyJson } from "../base/json.ts";
-import { maskUrl } from "../secrets/names.ts";
+import { shownAddress } from "../secrets/address.ts";
 import { parseUrl } from "../base/url.ts";
 import { isEventStream, readEvents } from "./body.ts";
 import type { Message } from "./jsonrpc.ts";
@@ -50,9 +50,13 @@ export class HttpSseTransport implements Transport {
     const cause = await readRefusal(response, this.#hasAccepted, wire);
     if (this.#hasAccepted || response.status !== 404) throw cause;
     const advice = "If it is behind a proxy, its endpoint event must include the proxy's path.";
-    throw new BridgeError("bad-url", `The server said to post to ${maskUrl(endpoint)}, which answers 404. ${advice}`, {
-      cause,
-    });
+    throw new BridgeError(
+      "bad-url",
+      `The server said to post to ${shownAddress(endpoint)}, which answers 404. ${advice}`,
+      {
+        cause,
+      },
+    );
   }
 
   close(): void {
@@ -86,7 +90,7 @@ export class HttpSseTransport implements Transport {
     const advice = "Its endpoint event must be a path, or use the server's public address.";
     throw new BridgeError(
       "bad-url",
-      `The server said to post to ${maskUrl(endpoint?.href ?? named)}, another origin. ${advice}`,
+      `The server said to post to ${shownAddress(endpoint?.href ?? named)}, another origin. ${advice}`,
     );
   }
 }

@@ -137,9 +137,13 @@ export class LiveList<K extends ListKind> {
     const run = async (): Promise<void> => {
       this.#queued = undefined;
       const current = session();
-      if (current) await (this.#running = this.load(current).finally(() => (this.#running = undefined)));
+      if (!current) return;
+      this.#running = this.load(current).finally(() => (this.#running = undefined));
+      await this.#running;
     };
-    return this.#running ? (this.#queued ??= this.#running.then(run, run)) : run();
+    if (!this.#running) return run();
+    this.#queued ??= this.#running.then(run, run);
+    return this.#queued;
   }
 
   /** Rejects only where the connection is at fault. A fault of this list alone goes in `error`. */
@@ -155,7 +159,9 @@ export class LiveList<K extends ListKind> {
         ? await fetchAll(this.#kind, session, this.#warn)
         : { items: new Map<string, JsonObject>(), ttlMs: Infinity };
       if (fetch !== this.#fetches) return;
-      [this.#fetchedAt, this.#ttlMs, this.#listedBy] = [Date.now(), ttlMs, session];
+      this.#fetchedAt = Date.now();
+      this.#ttlMs = ttlMs;
+      this.#listedBy = session;
       const before = this.items.peek() as readonly JsonObject[];
       for (const old of before) if (jsonEqual(old, items.get(old[key] as string))) items.set(old[key] as string, old);
       const after = [...items.values()];

@@ -1,25 +1,44 @@
 // Calling a tool, getting a prompt, reading a resource: each may take several round trips.
 import { sleep } from "../base/async.ts";
-import { BridgeError, hasCode, messageOf } from "../base/errors.ts";
+import { BridgeError, hasCode } from "../base/errors.ts";
 import { isRecord, jsonSize, valueAt, type JsonObject } from "../base/json.ts";
 import type { CallToolResult, GetPromptResult, ReadResourceResult, Tool } from "../base/protocol.ts";
-import type { Connection, SendOptions } from "./connection.ts";
-import { answerInputs, readElicitation } from "./elicitation.ts";
+import type { Connection } from "./connection.ts";
+import { onceBegun, type SendOptions } from "./delivery.ts";
 import { parameterHeaders, type HeaderMap } from "./headers.ts";
-import { HttpError, isRpcError, RPC_CODES } from "./jsonrpc.ts";
-import { followTask, interrupted } from "./tasks.ts";
+import { isRpcError, RPC_CODES } from "./jsonrpc.ts";
+import { followTask } from "./tasks.ts";
 
 const MAX_ROUNDS = 30;
+/** A server that asks for no input wants time, and gets this much more each round. */
+const RETRY_STEP_MS = 50;
 const PROBE_SILENCE_MS = 3000;
 const TASK_TTL_MS = 3_600_000;
 
-/** 2025-11-25's way to say "send the person to these pages, then ask me again". */
-async function visitRequiredPages(connection: Connection, error: unknown, signal?: AbortSignal): Promise<void> {
-  const pages = isRpcError(error, RPC_CODES.urlElicitationRequired) && valueAt(error.data, ["elicitations"]);
-  if (!Array.isArray(pages) || pages.length === 0 || !connection.elicit) throw error;
-  for (const page of pages.filter(isRecord)) {
-    if ((await connection.elicit(readElicitation(page), signal)).action !== "accept") throw error;
+const tooManyRounds = (): BridgeError =>
+  new BridgeError("limit", `The server asked for more input ${MAX_ROUNDS} times without finishing.`);
+
+/** Sends a request. 2025-11-25 has an error that means "send the person to these pages, then ask me again". */
+async function requestPastPages(
+  connection: Connection,
+  method: string,
+  params: JsonObject,
+  options: SendOptions,
+): Promise<JsonObject> {
+  const { serverRequests } = connection;
+  for (let round = 0; round < MAX_ROUNDS; round++) {
+    try {
+      return await connection.request(method, params, options);
+    } catch (error) {
+      const pages = isRpcError(error, RPC_CODES.urlElicitationRequired) && valueAt(error.data, ["elicitations"]);
+      if (!Array.isArray(pages) || pages.length === 0 || !serverRequests.handles("elicitation/create")) throw error;
+      for (const page of pages) {
+        const { action } = await serverRequests.answer("elicitation/create", page, options.signal);
+        if (action !== "accept") throw error;
+      }
+    }
   }
+  throw tooManyRounds();
 }
 
 /** Sends a request, and again with the person's answers for as long as the server asks for input. */
@@ -28,38 +47,27 @@ async function converse(
   method: string,
   params: JsonObject,
   options: SendOptions,
-): Promise<{ result: JsonObject; rounds: number }> {
-  const { signal } = options;
-  let input: JsonObject = {};
-  for (let rounds = 1; rounds <= MAX_ROUNDS; rounds++) {
-    let result: JsonObject;
-    try {
-      result = await connection.request(method, { ...params, ...input }, options);
-    } catch (error) {
-      if ("requestState" in input) throw interrupted(error, signal);
-      await visitRequiredPages(connection, error, signal);
-      continue;
+): Promise<{ result: JsonObject; tookInput: boolean }> {
+  const isLast = ({ resultType = "complete" }: JsonObject): boolean =>
+    resultType === "complete" || (resultType === "task" && method === "tools/call");
+  let result = await requestPastPages(connection, method, params, options);
+  if (isLast(result)) return { result, tookInput: false };
+  return onceBegun(options, async (later) => {
+    for (let round = 1; round < MAX_ROUNDS; round++) {
+      const { resultType, inputRequests, requestState } = result;
+      if (resultType !== "input_required") {
+        const message = `The server answered with an unknown resultType, ${JSON.stringify(resultType)}.`;
+        throw new BridgeError("bad-reply", message);
+      }
+      const input: JsonObject = { requestState };
+      if (isRecord(inputRequests))
+        input.inputResponses = await connection.serverRequests.answerAll(inputRequests, later.signal);
+      else await sleep(round * RETRY_STEP_MS, later.signal);
+      result = await connection.request(method, { ...params, ...input }, later);
+      if (isLast(result)) return { result, tookInput: true };
     }
-    const { resultType = "complete", inputRequests, requestState } = result;
-    if (resultType === "complete" || (resultType === "task" && method === "tools/call")) return { result, rounds };
-    if (resultType !== "input_required")
-      throw new BridgeError(
-        "bad-reply",
-        `The server answered with an unknown resultType, ${JSON.stringify(resultType)}.`,
-      );
-    input = { requestState };
-    if (isRecord(inputRequests)) input.inputResponses = await answerInputs(inputRequests, connection.elicit, signal);
-    else await sleep(rounds * 50, signal);
-  }
-  throw new BridgeError("limit", `The server asked for more input ${MAX_ROUNDS} times without finishing.`);
-}
-
-/** Whether a failure leaves it open that the server ran the request. */
-function mayHaveRun(error: unknown): boolean {
-  return (
-    hasCode(error, "network", "stream-cut", "timeout", "bad-reply", "limit") ||
-    (error instanceof HttpError && error.status >= 500)
-  );
+    throw tooManyRounds();
+  });
 }
 
 function readToolResult(result: JsonObject, warn: (message: string) => void): CallToolResult {
@@ -88,7 +96,7 @@ export async function refusedHeaders(connection: Connection, names: string[]): P
   return passed.includes(false) && (await passes({})) ? distinct.filter((_name, index) => !passed[index]) : [];
 }
 
-/** Never repeats a call that may have run: that is an `outcome-unknown` error. */
+/** Never repeats a call that may have run. */
 export async function callTool(
   connection: Connection,
   tool: Tool,
@@ -104,7 +112,8 @@ export async function callTool(
     // Asking for progress lets a long call outlast the limit on silence, whether or not anyone shows it.
     const { result } = await converse(connection, "tools/call", params, { onProgress: () => {}, ...options, headers });
     const task = result.resultType === "task" ? result : asTask && result.task;
-    return readToolResult(isRecord(task) ? await followTask(connection, task, options) : result, connection.warn);
+    const last = isRecord(task) ? await onceBegun(options, (later) => followTask(connection, task, later)) : result;
+    return readToolResult(last, connection.warn);
   } catch (cause) {
     // These are what a server says to a client whose copy of the tool is out of date.
     if (isRpcError(cause, RPC_CODES.headerMismatch, RPC_CODES.invalidParams, RPC_CODES.methodNotFound))
@@ -116,18 +125,12 @@ export async function callTool(
         { cause },
       );
     }
-    if (!mayHaveRun(cause)) throw cause;
-    const refused =
-      headers && hasCode(cause, "network")
-        ? await refusedHeaders(connection, ["mcp-name", ...Object.keys(headers)])
-        : [];
-    if (refused.length > 0) options.onClosedByCors?.();
-    const hint =
-      refused.length > 0
-        ? ` Its Access-Control-Allow-Headers lacks ${refused.join(", ")}, which is the likely cause.`
-        : "";
-    const advice = "The call may have run. Check its effect before calling again.";
-    throw new BridgeError("outcome-unknown", `Outcome unknown. ${messageOf(cause)}${hint} ${advice}`, { cause });
+    if (!headers || !hasCode(cause, "network")) throw cause;
+    const refused = await refusedHeaders(connection, ["mcp-name", ...Object.keys(headers)]);
+    if (refused.length === 0) throw cause;
+    options.onClosedByCors?.();
+    const hint = `Its Access-Control-Allow-Headers lacks ${refused.join(", ")}, which is the likely cause.`;
+    throw new BridgeError("network", `${cause.message} ${hint}`, { cause });
   }
 }
 
@@ -158,12 +161,15 @@ export async function readResource(
 ): Promise<ReadResourceResult> {
   const cache = connection.resourceCache;
   const cached = options.fresh ? undefined : cache.get(uri);
-  if (cached) return cached.value;
+  if (cached) {
+    options.onCached?.(cached.ageMs);
+    return cached.value;
+  }
   const { epoch } = cache;
-  const { result, rounds } = await converse(connection, "resources/read", { uri }, options);
+  const { result, tookInput } = await converse(connection, "resources/read", { uri }, options);
   const read = { ...result, contents: recordsIn(result, "contents", "resources/read") } as ReadResourceResult;
   // A result that depends on the person's answers must not be cached, nor one that a change has overtaken.
-  if (rounds === 1 && epoch === cache.epoch && typeof result.ttlMs === "number")
+  if (!tookInput && epoch === cache.epoch && typeof result.ttlMs === "number")
     cache.set(uri, read, jsonSize(read), result.ttlMs);
   return read;
 }

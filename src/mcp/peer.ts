@@ -81,13 +81,15 @@ export class Peer<T extends Transport = Transport> {
     return new Promise((resolve, reject) => {
       let clock: ReturnType<typeof setTimeout> | undefined;
       let streaming = true;
-      let [stoppedAt, personMs] = [0, 0];
+      /** Set while the request waits on the person. */
+      let stoppedAt: number | undefined;
+      let personMs = 0;
       const settle = (): void => {
         this.#pending.delete(key);
         clearTimeout(clock);
         release();
         wire.durationMs = performance.now() - startedAt;
-        options.onTraffic?.((stoppedAt ? stoppedAt - startedAt : wire.durationMs) - personMs, wire.bytes ?? 0);
+        options.onTraffic?.((stoppedAt ?? performance.now()) - startedAt - personMs, wire.bytes ?? 0);
         this.#options.onWire?.(wire);
         if (this.#retired) this.retire();
       };
@@ -106,8 +108,8 @@ export class Peer<T extends Transport = Transport> {
       const restartClock = (): void => {
         clearTimeout(clock);
         const waitsOnPerson = [...this.#serving.values()].some(({ askedFor }) => askedFor.has(key));
-        if (stoppedAt) personMs += performance.now() - stoppedAt;
-        stoppedAt = waitsOnPerson ? performance.now() : 0;
+        if (stoppedAt !== undefined) personMs += performance.now() - stoppedAt;
+        stoppedAt = waitsOnPerson ? performance.now() : undefined;
         if (waitsOnPerson || silenceMs === Infinity) return;
         const expire = (): void =>
           fail(new BridgeError("timeout", `The server was silent for ${formatDuration(silenceMs)}.`), true);

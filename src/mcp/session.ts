@@ -29,8 +29,7 @@ export interface Session {
 
 export interface SessionOptions extends PeerOptions {
   signal: AbortSignal;
-  /** Whether there is a person to answer a server's questions. */
-  canElicit: boolean;
+  clientCapabilities: JsonObject;
   logLevel: () => LoggingLevel | undefined;
   pinnedVersion?: string;
   remembered?: Dialect;
@@ -39,10 +38,6 @@ export interface SessionOptions extends PeerOptions {
 }
 
 const CLIENT_INFO = { name: "gangway", title: "Gangway", version: VERSION };
-
-function clientCapabilities({ canElicit }: SessionOptions): JsonObject {
-  return canElicit ? { elicitation: { form: {}, url: {} } } : {};
-}
 
 function readInfo(result: JsonObject, implementation: unknown): Omit<ServerInfo, "era" | "protocolVersion"> {
   const { name, title, version } = isRecord(implementation) ? implementation : ({} as JsonObject);
@@ -82,7 +77,7 @@ export function openStateless(options: SessionOptions, silenceMs: number): Promi
   const meta = {
     [reserved("protocolVersion")]: STATELESS_VERSION,
     [reserved("clientInfo")]: CLIENT_INFO,
-    [reserved("clientCapabilities")]: { ...clientCapabilities(options), extensions: { [reserved("tasks")]: {} } },
+    [reserved("clientCapabilities")]: { ...options.clientCapabilities, extensions: { [reserved("tasks")]: {} } },
   };
   const request: Session["request"] = (method, params = {}, requestOptions) => {
     const _meta = { ...meta, [reserved("logLevel")]: options.logLevel(), ...(params._meta as JsonObject) };
@@ -137,7 +132,7 @@ async function initialize(peer: Peer, options: SessionOptions, silenceMs: number
   const { signal, pinnedVersion } = options;
   const params = {
     protocolVersion: pinnedVersion ?? SESSION_VERSIONS[0],
-    capabilities: clientCapabilities(options),
+    capabilities: options.clientCapabilities,
     clientInfo: CLIENT_INFO,
   };
   const result = await peer.request("initialize", params, { signal, silenceMs });

@@ -1,25 +1,15 @@
 // Following a task to its result: the extension of 2026, and the core feature of 2025-11-25.
 import { LIMITS } from "../base/limits.ts";
 import { sleep } from "../base/async.ts";
-import { BridgeError, hasCode, toBridgeError } from "../base/errors.ts";
+import { BridgeError, hasCode } from "../base/errors.ts";
 import { isRecord, type JsonObject } from "../base/json.ts";
-import type { Connection, SendOptions } from "./connection.ts";
-import { answerInputs } from "./elicitation.ts";
+import type { Connection } from "./connection.ts";
+import type { SendOptions } from "./delivery.ts";
 import { RpcError } from "./jsonrpc.ts";
 
 const DEFAULT_POLL_MS = 1000;
 const SHORTEST_POLL_MS = 50;
 const LONGEST_POLL_MS = 60_000;
-
-/** A failure of a call that had begun. Whatever its own message says, the call may have had its effect. */
-export function interrupted(cause: unknown, signal?: AbortSignal): unknown {
-  if (signal?.aborted || hasCode(cause, "rpc", "cancelled", "bad-reply", "stream-cut")) return cause;
-  return new BridgeError(
-    "stream-cut",
-    `The server had begun the call, and it could not be followed to its end (${toBridgeError(cause).code}).`,
-    { cause },
-  );
-}
 
 export async function followTask(
   connection: Connection,
@@ -67,7 +57,7 @@ export async function followTask(
       if (open.length > 0) {
         for (const [key] of open) answered.add(key);
         await send("tasks/update", {
-          inputResponses: await answerInputs(Object.fromEntries(open), connection.elicit, signal),
+          inputResponses: await connection.serverRequests.answerAll(Object.fromEntries(open), signal),
         });
       }
       const asked = Number(task.pollIntervalMs ?? task.pollInterval);
@@ -76,10 +66,10 @@ export async function followTask(
         signal,
       );
       const polled = await send("tasks/get").catch(tolerate);
-      if (polled) [task, heardAt] = [polled, Date.now()];
+      if (!polled) continue;
+      task = polled;
+      heardAt = Date.now();
     }
-  } catch (error) {
-    throw interrupted(error, signal);
   } finally {
     if (signal?.aborted) connection.request("tasks/cancel", { taskId }).catch(() => {});
   }

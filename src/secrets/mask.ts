@@ -1,49 +1,56 @@
-// A result as it may be stored.
-import { jsonEqual, mapStrings, stringifyJson, tryParseJson } from "../base/json.ts";
-import type { CallToolResult } from "../base/protocol.ts";
-import { looksSecret, MASK, maskSecrets, maskUrl } from "./names.ts";
+// The one function through which everything passes before it is stored, exported or logged.
+import { looksLikeJson, stringifyJson, tryParseJson, type Path } from "../base/json.ts";
+import { isDistinctive, maskEchoes } from "./echoes.ts";
+import { mapSecrets, scopeOf, type SecretScope } from "./fields.ts";
+import { looksSecret, MASK, namesKey } from "./names.ts";
 
-/** A shorter secret would match all over a text. */
-const SHORTEST_SECRET = 4;
-
-/** Judging each distinct key once is many times quicker than masking, and most results have nothing to mask. */
-function hasSecretKey(json: string): boolean {
-  // The second form is a pair such as `{ "name": "Authorization", "value": … }`.
-  return [...new Set(json.match(/"(?:name|key)"\s*:\s*"[^"]*"|"[^"]*"\s*:/g))].some(looksSecret);
+export interface MaskOptions {
+  scope?: SecretScope;
+  /** Secrets that are known from elsewhere, and that the value may repeat. */
+  known?: readonly string[];
+  /** Told of each secret that a field held. */
+  onSecret?: (secret: string, field: string) => void;
 }
 
-function maskText(text: string, found: unknown[]): string {
-  if (!text.includes('"') || !hasSecretKey(text)) return maskUrl(text);
-  const value = /^\s*[[{]/.test(text) ? tryParseJson(text) : undefined;
-  // JSON that is cut short, or sits in prose, is masked where it stands.
-  const pair = /"([^"\\]{1,80})"(\s{0,8}:\s{0,8})"(?:[^"\\]|\\.){0,8000}"?/g;
-  if (value === undefined)
-    return maskUrl(
-      text.replace(pair, (all, key: string, colon: string) => (looksSecret(key) ? `"${key}"${colon}"${MASK}"` : all)),
-    );
-  const masked = maskSecrets(value, {}, found);
-  return maskUrl(jsonEqual(value, masked) ? text : stringifyJson(masked, 2));
+/** Each costs a pass over the value, so a list of thousands of tokens is masked by its fields alone. */
+const MOST_OWN_ECHOES = 50;
+
+const QUOTED_PAIR = /"([^"\\]{1,80})"(\s{0,8}:\s{0,8})"(?:[^"\\]|\\.){0,8000}"?/g;
+const QUERY_PAIR = /(?<=^|[?&])([\w.%[\]-]{1,80})=[^&#\s"'<>)]+/g;
+const URL_PASSWORD = /(?<=:\/\/[^\s/:@]{0,80}:)[^\s/@]{1,200}(?=@)/g;
+
+/** Secrets that a text names where they stand: in JSON that is cut short or sits in prose, in a form, and in URLs. */
+function maskInPlace(text: string, { notSecret }: SecretScope): string {
+  const quoted = (pair: string, name: string, colon: string): string =>
+    looksSecret(name) && !notSecret.includes(name) ? `"${name}"${colon}"${MASK}"` : pair;
+  const query = (pair: string, name: string): string =>
+    namesKey(name) && !notSecret.includes(name) ? `${name}=${MASK}` : pair;
+  let masked = text;
+  if (masked.includes('"')) masked = masked.replace(QUOTED_PAIR, quoted);
+  if (masked.includes("=")) masked = masked.replace(QUERY_PAIR, query);
+  return masked.includes("://") ? masked.replace(URL_PASSWORD, MASK) : masked;
 }
 
-/** Masks the secrets inside a value's strings: in JSON text, and in the queries of URLs. */
-export function maskTexts<T>(value: T, found: unknown[] = []): T {
-  return mapStrings(value, (text) => maskText(text, found));
-}
-
-/** Masks the secrets that were sent wherever a value echoes them. */
-export function maskEchoes<T>(value: T, sent: unknown[]): T {
-  const echoes = sent
-    .map(String)
-    .filter((secret) => secret.length >= SHORTEST_SECRET)
-    .flatMap((secret) => [secret, JSON.stringify(secret).slice(1, -1), encodeURIComponent(secret.toWellFormed())])
-    .sort((a, b) => b.length - a.length);
-  return echoes.length === 0
-    ? value
-    : mapStrings(value, (text) => echoes.reduce((rest, echo) => rest.replaceAll(echo, MASK), text));
-}
-
-/** Masks echoes of the secrets that were sent, and what sits under a secret-looking key. */
-export function maskResult(result: CallToolResult, sent: unknown[]): CallToolResult {
-  const masked = hasSecretKey(stringifyJson(result)) ? (maskSecrets(result) as CallToolResult) : result;
-  return maskEchoes(maskTexts(masked), sent);
+/**
+ * A value with every secret masked: its secret fields, those of the JSON and URLs in its texts, and each echo of a known
+ * secret or of a distinctive one of its own. It gives the same value back where there is none.
+ */
+export function mask<T>(root: T, { scope: rootScope = scopeOf(), known = [], onSecret }: MaskOptions = {}): T {
+  const own = new Set<string>();
+  function hideField(secret: unknown, _path: Path, { field }: SecretScope): string {
+    if (typeof secret === "object") return MASK;
+    const text = String(secret as string);
+    if (isDistinctive(text) && own.size < MOST_OWN_ECHOES && !text.includes(MASK)) own.add(text);
+    onSecret?.(text, field);
+    return MASK;
+  }
+  function searchText(value: unknown, _path: Path, scope: SecretScope): unknown {
+    if (typeof value !== "string") return value;
+    const json = looksLikeJson(value) ? tryParseJson(value) : undefined;
+    if (json === undefined) return maskInPlace(value, scope);
+    const masked = mapSecrets(json, scope, hideField, searchText);
+    return masked === json ? value : stringifyJson(masked, value.includes("\n") ? 2 : undefined);
+  }
+  const masked = mapSecrets(root, rootScope, hideField, searchText) as T;
+  return maskEchoes(masked, [...known, ...own]);
 }

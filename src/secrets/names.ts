@@ -1,22 +1,38 @@
-// What counts as a secret, and how one is hidden.
-import { alternatives, childSchemas } from "../schema/read.ts";
-import { isRecord, type JsonObject } from "../base/json.ts";
+// What a secret looks like: by its name, by its schema, or by its value.
+import type { JsonObject } from "../base/json.ts";
 import { words } from "../base/text.ts";
 
+/** Stands for a secret. */
 export const MASK = "••••••";
+/** Stands for what a redaction rule hid. */
+export const REDACTED = "[redacted]";
 
+// A stdio server's address leaves out the variables that match this, so a change here gives some servers new addresses.
 const SECRET_NAME =
   /(?:^| )(?:pass(?:word|wd|phrase|code)|pwd|secret|credentials?|authorization|cookie|bearer|cvv|cvc|otp|apikey|(?:api|access|private|secret|account|subscription|license) key|connection string|code verifier|client assertion|(?<!(?:page|next|continuation|progress|input|output|max|skip|sync|from|to) )token)(?: value)?$/;
 
-/** Whether a field, header or query parameter of this name is likely to hold a secret. */
+const MOST_JUDGED_NAMES = 5000;
+const LONGEST_NAME = 200;
+/** A large result has the same few keys thousands of times. */
+const judgedNames = new Map<string, boolean>();
+
+/** Whether a field of this name is likely to hold a secret. */
 export function looksSecret(name: string): boolean {
-  return SECRET_NAME.test(words(name).join(" "));
+  if (name.length > LONGEST_NAME) return false;
+  let isSecret = judgedNames.get(name);
+  if (isSecret === undefined) {
+    isSecret = SECRET_NAME.test(words(name).join(" "));
+    if (judgedNames.size === MOST_JUDGED_NAMES) judgedNames.clear();
+    judgedNames.set(name, isSecret);
+  }
+  return isSecret;
 }
 
-/** Headers and variables often come as pairs, such as `{ name: "Authorization", value: "…" }`. */
-export function isSecretEntry(parent: JsonObject, key: string): boolean {
-  const label = parent.name ?? parent.key;
-  return looksSecret(key === "value" && typeof label === "string" ? label : key);
+/** The same for a header, a query parameter or a command's flag, where short words such as `key` mean more. */
+export function namesKey(name: string): boolean {
+  return (
+    looksSecret(name) || /(?:^| )(?:key|auth|pass|pat|jwt|sig|signature|session(?: ?id)?)$/.test(words(name).join(" "))
+  );
 }
 
 /** A tool that stores a secret often calls it just `value`, and says the rest in the description. */
@@ -28,60 +44,25 @@ export function isMarkedSecret({ format, writeOnly, description }: JsonObject): 
   );
 }
 
-/** A copy of a JSON value with each secret masked, by its name or by its schema's word. `found` gets what was masked. */
-export function maskSecrets(root: unknown, schema: JsonObject = {}, found: unknown[] = []): unknown {
-  function visit(value: unknown, schemas: JsonObject[], named: boolean): unknown {
-    const secret = named || schemas.some(isMarkedSecret);
-    if (Array.isArray(value)) {
-      const items = childSchemas(schemas, 0, schema);
-      return value.map((item) => visit(item, items, secret));
-    }
-    if (isRecord(value)) {
-      return Object.fromEntries(
-        Object.entries(value).map(([key, item]) => [
-          key,
-          visit(item, childSchemas(schemas, key, schema), secret || isSecretEntry(value, key)),
-        ]),
-      );
-    }
-    if (!secret || value === undefined || value === null || typeof value === "boolean") return value;
-    found.push(value);
-    return MASK;
-  }
-  return visit(root, alternatives(schema, schema), false);
+/** Keys of well-known providers, and JSON web tokens. */
+export function hasKeyPrefix(value: string): boolean {
+  return /^(?:[sr]k[-_]|gh[opsu]_|github_pat_|glpat-|xox[a-z]-|AKIA|AIza|eyJ)[\w.=-]{12}/.test(value);
 }
 
-const QUERY_PAIR = /([?&])([^=&#]+)=[^&#\s"']*/g;
-
-function isSecretParameter(name: string): boolean {
-  return looksSecret(name) || /^(?:key|sig|auth|session_?id)$/i.test(name);
+/** One word of a language, or a short abbreviation such as `mcp`. */
+export function isWord(text: string): boolean {
+  const isLetters = /^(?:\p{L}[\p{Ll}\p{Lo}]{0,13}|\p{Lu}{1,12})$/u.test(text);
+  return isLetters && !/[b-df-hj-np-tv-xz]{5}/i.test(text);
 }
 
-/** Some servers take their key in the query string. Show URLs through this. */
-export function maskUrl(text: string): string {
-  if (!text.includes("?")) return text;
-  return text.replace(QUERY_PAIR, (pair, separator: string, name: string) =>
-    isSecretParameter(name) ? `${separator}${name}=${MASK}` : pair,
-  );
+/** Whether it is only words and small numbers, as `customers`, `eu-west-1` and `2030-12-31` are. */
+export function readsAsWords(value: string): boolean {
+  return (value.match(/[\p{L}\p{N}]+/gu) ?? []).every((run) => /^v?\d{1,4}$/.test(run) || isWord(run));
 }
 
-/** A long run of letters and digits that is not made of words. */
-function looksRandom(part: string): boolean {
-  const runs = part.length >= 20 ? (part.match(/[A-Za-z\d]+/g) ?? []) : [];
-  return runs.some((run) => run.length >= 8 && /\d|[a-z][A-Z].*[a-z][A-Z].*[a-z][A-Z]/.test(run));
-}
-
-/** Some hosts hand out URLs whose path is the key. Use this for a server's address in whatever may leave the page. */
-export function maskAddress(address: string): string {
-  const origin = /^\w+:\/\/[^/]*/.exec(address)?.[0] ?? address;
-  return (
-    origin + maskUrl(address.slice(origin.length)).replace(/[^/?&=]+/g, (part) => (looksRandom(part) ? MASK : part))
-  );
-}
-
-/** The keys in a URL's query that are long enough to be told from ordinary words. */
-export function secretsInUrl(url: string): string[] {
-  return [...new URL(url).searchParams]
-    .filter(([name, value]) => isSecretParameter(name) && value.length >= 8)
-    .map(([, value]) => value);
+/** Whether it holds a run of letters and digits that no one would choose as a name. */
+export function looksRandom(value: string): boolean {
+  const runs = value.length >= 12 ? (value.match(/[A-Za-z\d]{8,}/g) ?? []) : [];
+  const isJumbled = (run: string): boolean => /\d[A-Za-z]+\d|(?:[a-z][A-Z].*){3}/.test(run.slice(0, 64));
+  return hasKeyPrefix(value) || runs.some((run) => isJumbled(run) || (value.length >= 20 && /\d/.test(run)));
 }

@@ -1,6 +1,6 @@
-// A server list for another client. It holds no header, and no key that a URL carries.
-import { MASK, maskAddress } from "../secrets/names.ts";
+// A server list for another client. It holds no header, and no part of a URL that may be a key, unless the person keeps it.
 import { words } from "../base/text.ts";
+import { mapAddress } from "../secrets/address.ts";
 
 export const LIST_FORMATS = {
   "Claude Code": { file: ".mcp.json", key: "mcpServers", variable: "", typed: true },
@@ -10,9 +10,21 @@ export const LIST_FORMATS = {
 
 export type ListFormat = keyof typeof LIST_FORMATS;
 
+function variableName(...names: string[]): string {
+  const parts = names.flatMap(words).filter((word) => /^\w+$/.test(word));
+  return ["MCP", ...parts].join("_").toUpperCase();
+}
+
+export interface ListedServer {
+  url: string;
+  name: string;
+  /** The ids of the parts of its address that the person keeps. */
+  kept?: readonly string[];
+}
+
 /** `variables` names the environment variables that stand in for keys. */
 export function writeServerList(
-  servers: readonly { url: string; name: string }[],
+  servers: readonly ListedServer[],
   format: ListFormat,
 ): { text: string; variables: string[] } {
   const { key, variable, typed } = LIST_FORMATS[format];
@@ -24,9 +36,9 @@ export function writeServerList(
     return name;
   };
   for (const server of servers) {
-    const stem = ["MCP", ...words(server.name).filter((word) => /^\w+$/.test(word)), "KEY"].join("_").toUpperCase();
-    const url = maskAddress(server.url).replaceAll(MASK, () => {
-      const name = unused(stem, variables);
+    const url = mapAddress(server.url, ({ id, name: parameter, text, looksLikeKey }) => {
+      if (server.kept?.includes(id)) return text;
+      const name = unused(variableName(server.name, looksLikeKey || !parameter ? "key" : parameter), variables);
       variables.add(name);
       return `\${${variable}${name}}`;
     });

@@ -1,13 +1,14 @@
 // The `gangway__…` tools, which give agents the servers' resources and prompts. WebMCP itself has only tools.
 import { effect } from "@preact/signals-core";
-import { BridgeError, toBridgeError } from "../base/errors.ts";
+import { BridgeError } from "../base/errors.ts";
 import { stringifyJson, type JsonObject } from "../base/json.ts";
-import type { CallToolResult } from "../base/protocol.ts";
-import { maskAddress } from "../secrets/names.ts";
+import type { CallToolResult, Tool } from "../base/protocol.ts";
 import { OWN_ALIAS, type Bridge } from "../bridge/bridge.ts";
 import { textResult } from "../bridge/call.ts";
 import { LocalTools, type LocalTool } from "../bridge/local-tools.ts";
 import type { RemoteServer } from "../bridge/remote-server.ts";
+import type { SendOptions } from "../mcp/delivery.ts";
+import { shownAddress } from "../secrets/address.ts";
 import { getPrompt, readResource } from "../mcp/operations.ts";
 
 const PAGE_SIZE = 100;
@@ -25,7 +26,7 @@ interface ServerTool {
   description: string;
   properties: JsonObject;
   required?: string[];
-  run: (server: RemoteServer, args: JsonObject, signal: AbortSignal) => Promise<CallToolResult>;
+  run: (server: RemoteServer, args: JsonObject, options: SendOptions) => Promise<CallToolResult>;
 }
 
 const offset = { type: "integer", minimum: 0, description: "The nextOffset of the last page." };
@@ -46,8 +47,8 @@ const RESOURCE_TOOLS: ServerTool[] = [
     description: "Reads a server's resource by its URI.",
     properties: { uri: { type: "string" } },
     required: ["uri"],
-    async run({ connection }, { uri }, signal) {
-      const { contents } = await readResource(connection, uri as string, { signal });
+    async run({ connection }, { uri }, options) {
+      const { contents } = await readResource(connection, uri as string, options);
       return { content: contents.map((resource) => ({ type: "resource", resource })) };
     },
   },
@@ -68,54 +69,62 @@ const PROMPT_TOOLS: ServerTool[] = [
     description: "Gets the messages of a server's prompt.",
     properties: { name: { type: "string" }, arguments: { type: "object", additionalProperties: { type: "string" } } },
     required: ["name"],
-    async run({ connection }, args, signal) {
+    async run({ connection }, args, options) {
       const { messages } = await getPrompt(
         connection,
         args.name as string,
         (args.arguments ?? {}) as Record<string, string>,
-        { signal },
+        options,
       );
       return { content: messages.flatMap(({ role, content }) => [{ type: "text", text: `[${role}]` }, content]) };
     },
   },
 ];
 
+const SERVER_TOOLS = new Map([...RESOURCE_TOOLS, ...PROMPT_TOOLS].map((tool) => [tool.name, tool]));
+
 const READ_ONLY = { annotations: { readOnlyHint: true }, untrustedContent: true };
 
 /** The servers are named in the definition, so that "Always allow" does not pass to one that is added later. */
-function overServers(
-  bridge: Bridge,
-  { name, description, properties, required = [], run }: ServerTool,
-  servers: RemoteServer[],
-): LocalTool {
+function overServers({ name, description, properties, required = [] }: ServerTool, servers: RemoteServer[]): LocalTool {
   const server = { type: "string", enum: servers.map(({ alias }) => alias.value) };
   return {
     ...READ_ONLY,
     name,
     description,
     // Agents do not see `_meta`, which matters as an address may hold a key.
-    _meta: { "gangway/servers": servers.map(({ id }) => maskAddress(id)) },
+    _meta: { "gangway/servers": servers.map(({ id }) => shownAddress(id)) },
     inputSchema: { properties: { server, ...properties }, required: ["server", ...required] },
-    async execute(args, { signal }) {
-      const target = servers.find(({ alias }) => alias.peek() === args.server);
-      if (!target) throw new BridgeError("invalid-arguments", `"server" must be one of: ${server.enum.join(", ")}.`);
-      bridge.limiter.take(target);
-      const result = await run(target, args, signal).catch((error: unknown) => ({
-        ...textResult(toBridgeError(error).message),
-        isError: true,
-      }));
-      return bridge.shapeFrom(target, result);
+    execute() {
+      throw new BridgeError("invalid-arguments", `"server" must be one of: ${server.enum.join(", ")}.`);
     },
   };
 }
 
+/** A call that names a server goes to that server, in the same pass through the pipeline. */
+class GangwayTools extends LocalTools {
+  servers: RemoteServer[] = [];
+
+  reaches({ name }: Tool, args: JsonObject): RemoteServer | undefined {
+    return SERVER_TOOLS.has(name) ? this.servers.find(({ alias }) => alias.peek() === args.server) : undefined;
+  }
+
+  override async send(tool: Tool, args: JsonObject, options: SendOptions): Promise<CallToolResult> {
+    const server = this.reaches(tool, args);
+    if (!server) return super.send(tool, args, options);
+    options.beforeSend?.();
+    return SERVER_TOOLS.get(tool.name)!.run(server, args, options);
+  }
+}
+
 export function addGangwayTools(bridge: Bridge): LocalTools {
-  const source = bridge.add(new LocalTools(OWN_ALIAS));
+  const source = bridge.add(new GangwayTools(OWN_ALIAS));
   let changes = 0;
   const stop = effect(() => {
     const servers = bridge.servers.value.filter(
       (server) => bridge.catalogue.isOffered(server) && server.policy.value.consent !== "block",
     );
+    source.servers = servers;
     // What these tools gave was shaped by each server's policy and sign-in, so a change to either ends its time in the cache.
     source.identity.value = `${++changes} ${servers.map(({ identity }) => identity.value).join()}`;
     const listServers: LocalTool = {
@@ -137,13 +146,15 @@ export function addGangwayTools(bridge: Bridge): LocalTools {
               resources: lists.resources.items.peek().length,
               instructions,
             };
-            return (await bridge.shapeFrom(server, textResult(stringifyJson(facts)))).content;
+            // Each server's part follows that server's own rules.
+            const part = server.secrets.hideCredentials(textResult(stringifyJson(facts)));
+            return (await bridge.shape(part, server.policy.peek())).content;
           }),
         ).then((blocks) => ({ content: blocks.flat() })),
     };
     const offering = (tools: ServerTool[], capability: "resources" | "prompts"): LocalTool[] => {
       const able = servers.filter(({ connection }) => connection.info.value?.capabilities[capability]);
-      return able.length > 0 ? tools.map((tool) => overServers(bridge, tool, able)) : [];
+      return able.length > 0 ? tools.map((tool) => overServers(tool, able)) : [];
     };
     source.replace(
       servers.length > 0
@@ -151,6 +162,6 @@ export function addGangwayTools(bridge: Bridge): LocalTools {
         : [],
     );
   });
-  bridge.parts.signal.addEventListener("abort", stop);
+  bridge.closed.addEventListener("abort", stop);
   return source;
 }

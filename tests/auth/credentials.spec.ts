@@ -31,7 +31,7 @@ test("each kind of credential reaches the server as a header, until sign-out", a
   expect(headers).toMatchObject({ "x-api-key": "key-123456", "x-org": "acme-corp" });
   expect(headers).not.toHaveProperty("authorization");
   expect((await new AxeBuilder({ page }).analyze()).violations).toEqual([]);
-  expect(await page.evaluate(() => window.auth.scrub("acme-corp key-123456 abc.def-123"))).toBe(
+  expect(await page.evaluate(() => window.secrets.hideCredentials("acme-corp key-123456 abc.def-123"))).toBe(
     "acme-corp •••••• ••••••",
   );
 

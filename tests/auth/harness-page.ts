@@ -1,6 +1,8 @@
 // A page with one server's credentials and their panel, and no MCP client.
 import { findLauncher, launcherLocked } from "../../src/app/launcher.ts";
+import { browserPlatform } from "../../src/app/platform.ts";
 import { createServerAuth } from "../../src/auth/server-auth.ts";
+import { Secrets } from "../../src/secrets/secrets.ts";
 import { showExport, showImport } from "../../src/ui/server-lists/dialogs.ts";
 import { authPanel } from "../../src/ui/sign-in/auth-panel.ts";
 import { promptSignIn } from "../../src/ui/sign-in/sign-in-prompt.ts";
@@ -10,8 +12,11 @@ const query = new URLSearchParams(location.search);
 const url = query.get("server") ?? "https://example.com/mcp";
 const relay = launcher?.relayFor(url);
 const direct = fetch.bind(window);
+const secrets = new Secrets(url);
 const auth = createServerAuth({
   url,
+  platform: browserPlatform(),
+  secrets,
   fetch: relay ?? direct,
   oauthFetch: direct,
   relay,
@@ -33,4 +38,4 @@ const call = (name = "echo", target = url) =>
       (error) => error.code ?? error.name,
     );
 
-Object.assign(window, { auth, call, launcher, launcherLocked, promptSignIn, showImport, showExport });
+Object.assign(window, { auth, secrets, call, launcher, launcherLocked, promptSignIn, showImport, showExport });

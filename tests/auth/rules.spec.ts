@@ -10,6 +10,7 @@ import {
   resourceCovers,
   resourceMetadataUrls,
 } from "../../src/auth/oauth/discovery.ts";
+import { Secrets } from "../../src/secrets/secrets.ts";
 
 const SEEDED = { seed: 3, numRuns: 300 };
 
@@ -94,7 +95,7 @@ test("a public server's challenge and metadata cannot send the page to a local a
     challenge: { resource_metadata: "http://localhost/named" },
     store: { preferences: signal({}) },
     trace: signal([]),
-    scrub: (text: string) => text,
+    secrets: new Secrets(),
     oauthFetch: async (url: string) => {
       asked.push(url);
       return Response.json({ authorization_servers: ["http://localhost/issuer"] });
@@ -109,7 +110,7 @@ test("a header is a secret unless it only selects something", () => {
     "Content-Type": "application/json",
     "X-Tenant-Id": "tenant-1",
     "X-Session-Id": "session-1",
-    "X-Odd": "unknown",
+    "X-Odd": "k7f2-9d1x",
   };
-  expect(new Set(secretsIn({ credentials: { headers } }))).toEqual(new Set(["session-1", "unknown"]));
+  expect(new Set(secretsIn({ credentials: { headers } }))).toEqual(new Set(["session-1", "k7f2-9d1x"]));
 });

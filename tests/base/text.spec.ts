@@ -2,7 +2,7 @@ import { execFileSync } from "node:child_process";
 import { expect, test } from "@playwright/test";
 import fc from "fast-check";
 import { aliasForUrl, qualifiedName, toAlias } from "../../src/base/names.ts";
-import { looksSecret, maskUrl } from "../../src/secrets/names.ts";
+import { looksSecret } from "../../src/secrets/names.ts";
 import { shellQuote } from "../../src/base/text.ts";
 import { openableUrl, readTypedUrl } from "../../src/base/url.ts";
 
@@ -68,7 +68,6 @@ test("secrets are told from their neighbours by name", () => {
   ];
   const plain = ["pageToken", "max_tokens", "key", "secret_name", "token_address", "author", "passenger"];
   expect([...secret, ...plain].filter(looksSecret)).toEqual(secret);
-  expect(maskUrl("https://a.example/mcp?profile=x&api_key=abc")).toBe("https://a.example/mcp?profile=x&api_key=••••••");
 });
 
 test("a quoted word reaches a shell unchanged", () => {

@@ -1,6 +1,7 @@
 import type { Page } from "@playwright/test";
 import { expect } from "../support/app.ts";
 import { tool } from "../support/mock-server.ts";
+import { everythingStored } from "../support/stores.ts";
 
 /** The control whose label starts with a property's name. */
 export const field = (page: Page, name: string) =>
@@ -26,10 +27,4 @@ export async function saveAs(app, name: string) {
 }
 
 /** Everything in the bench's database, as text. */
-export const storedWork = (page: Page) =>
-  page.evaluate(async () => {
-    const answer = (request) => new Promise((resolve) => (request.onsuccess = () => resolve(request.result)));
-    const db = await answer(indexedDB.open("gangway-work"));
-    const all = [...db.objectStoreNames].map((name) => answer(db.transaction(name).objectStore(name).getAll()));
-    return JSON.stringify(await Promise.all(all).finally(() => db.close()));
-  });
+export const storedWork = async (page: Page) => (await everythingStored(page))["gangway-work"];

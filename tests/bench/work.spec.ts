@@ -94,7 +94,7 @@ test("secrets reach the server, and never the disk or an export", async ({ app, 
   await expect(app.dialog).toContainText("1 skipped");
   await app.dialog.getByLabel("password").fill('hunter"2');
   await app.button("Test all").click();
-  await expect(app.dialog).toContainText("1 same");
+  await expect(app.dialog).toContainText("1 partly compared");
   expect(server.calls().map((call) => call.arguments)).toEqual(Array(3).fill({ user: "ada", password: 'hunter"2' }));
   const [download] = await Promise.all([page.waitForEvent("download"), app.button("Export").click()]);
   expect(await readFile(await download.path(), "utf8")).not.toMatch(/hunter|issued-token/);

@@ -29,6 +29,7 @@ const callOf = (source, original, args, signal?) =>
     args,
     signal,
     caller: "agent",
+    can: {},
     policy: { cacheMs: 1000 },
     record: {},
   }) as unknown as Call;

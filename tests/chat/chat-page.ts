@@ -1,4 +1,5 @@
 import { expect, type Page } from "@playwright/test";
+import { everythingStored } from "../support/stores.ts";
 
 /** Loads the page afresh, and opens the Chat tab. */
 export async function openChat(page: Page) {
@@ -22,15 +23,15 @@ export async function openChat(page: Page) {
 }
 
 /** Everything that the chat has put in IndexedDB, as JSON. */
-export const storedTurns = (page: Page) =>
-  page.evaluate(
-    () =>
-      new Promise<string>((resolve) => {
-        const opening = indexedDB.open("gangway-chat");
-        opening.onsuccess = () => {
-          const all = opening.result.transaction("turns").objectStore("turns").getAll();
-          all.onsuccess = () => resolve(JSON.stringify(all.result));
-          opening.result.close();
-        };
-      }),
-  );
+export const storedTurns = async (page: Page) => (await everythingStored(page))["gangway-chat"];
+
+/** Opens the chat, and points it at an endpoint. */
+export async function chooseEndpoint(page, endpoint, { key = "", remember = false } = {}) {
+  const chat = await openChat(page);
+  await page.getByTitle("Change the model").click();
+  await page.getByLabel("Endpoint URL").fill(`127.0.0.1:${endpoint.port}`);
+  if (key) await page.getByLabel("API key").fill(key);
+  await page.getByLabel("Remember on this device").setChecked(remember);
+  await chat.button("Use this endpoint").click();
+  return chat;
+}

@@ -3,23 +3,13 @@ import { endpointModel } from "../../src/chat/endpoint/model.ts";
 import { expect, expectAccessible, test } from "../support/app.ts";
 import { openStream } from "../support/mock-server.ts";
 import { everythingServer } from "../support/real-servers.ts";
-import { openChat, storedTurns } from "./chat-page.ts";
+import { chooseEndpoint, openChat, storedTurns } from "./chat-page.ts";
 import { chunk, mockEndpoint, refuses, says, streams, uses } from "./mock-endpoint.ts";
-
-async function choose(page, endpoint, { key = "", remember = false } = {}) {
-  const chat = await openChat(page);
-  await page.getByTitle("Change the model").click();
-  await page.getByLabel("Endpoint URL").fill(`127.0.0.1:${endpoint.port}`);
-  if (key) await page.getByLabel("API key").fill(key);
-  await page.getByLabel("Remember on this device").setChecked(remember);
-  await chat.button("Use this endpoint").click();
-  return chat;
-}
 
 test("native tool calls on server-everything: several steps, repair and denial", async ({ app, own, page }) => {
   const endpoint = await own(mockEndpoint());
   await app.connect((await own(everythingServer("streamableHttp"))).url);
-  const chat = await choose(page, endpoint);
+  const chat = await chooseEndpoint(page, endpoint);
   await expect(page.getByText(`Messages go to 127.0.0.1:${endpoint.port} · tiny`)).toBeVisible();
   const named = (tool) => app.agent.names().find((name) => name.endsWith(`__${tool}`));
   await expect.poll(() => named("get-sum") && named("echo")).toBeTruthy();
@@ -53,7 +43,7 @@ test("Stop closes the request", async ({ app, own }) => {
       .once("close", () => (closed = true))
       .write(chunk({ content: "So far" })),
   );
-  const chat = await choose(app.page, endpoint);
+  const chat = await chooseEndpoint(app.page, endpoint);
   await chat.say("hello");
   await expect(chat.log).toContainText("So far");
   await chat.button("Stop").click();
@@ -66,7 +56,7 @@ test("the key stays in the tab unless remembered, and goes to no other endpoint"
   const [endpoint, other] = [await own(mockEndpoint()), await own(mockEndpoint())];
   const onDisk = () => page.evaluate(() => JSON.stringify(localStorage));
   endpoint.will(refuses(401, "Wrong key sk-secret"));
-  const chat = await choose(page, endpoint, { key: " Bearer sk-secret " });
+  const chat = await chooseEndpoint(page, endpoint, { key: " Bearer sk-secret " });
   await expect(app.dialog).toHaveCount(0);
   await openChat(page);
   await chat.say("hello");
@@ -74,10 +64,10 @@ test("the key stays in the tab unless remembered, and goes to no other endpoint"
   expect(endpoint.received[0].headers.authorization).toBe("Bearer sk-secret");
   expect((await onDisk()) + (await storedTurns(page))).not.toContain("sk-secret");
 
-  await choose(page, endpoint, { key: "sk-secret", remember: true });
+  await chooseEndpoint(page, endpoint, { key: "sk-secret", remember: true });
   await expect.poll(onDisk).toContain("sk-secret");
   other.will(says("Hi."));
-  await choose(page, other);
+  await chooseEndpoint(page, other);
   await chat.button("Retry").click();
   await expect(chat.log).toContainText("Hi.");
   expect(other.received[0].headers.authorization).toBeUndefined();
@@ -85,7 +75,7 @@ test("the key stays in the tab unless remembered, and goes to no other endpoint"
 });
 
 test("among several models the person chooses, and can go back to the built-in one", async ({ app, own, page }) => {
-  const chat = await choose(page, await own(mockEndpoint(["small", "large"])));
+  const chat = await chooseEndpoint(page, await own(mockEndpoint(["small", "large"])));
   await expect(app.dialog).toContainText("Choose one of its models");
   await expectAccessible(page);
   await chat.button("large").click();

@@ -20,7 +20,9 @@ async function run(batches, start = { request: { text: "go", attachments: [] }, 
     },
     async call(name, { code }) {
       sent.push(name.slice(3));
-      return { result: code ? errorResult(new BridgeError(code as never, "No.")) : textResult("Yes.") };
+      if (!code) return { result: textResult("Yes."), delivery: "answered" };
+      const delivery = code === "outcome-unknown" ? "unknown" : "unsent";
+      return { result: errorResult(new BridgeError(code as never, "No.")), delivery };
     },
     tools: () => tools,
     earlier: [],

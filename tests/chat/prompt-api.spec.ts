@@ -8,8 +8,8 @@ import { AWKWARD_SCHEMAS } from "./awkward-schemas.ts";
 import { echoBrowser } from "./echo-model.ts";
 
 const SCRIPT = `
-  import { builtIn } from "./src/chat/built-in/readiness.ts";
-  import { MODEL_OPTIONS } from "./src/chat/built-in/model.ts";
+  import { builtIn } from "./src/app/chat/readiness.ts";
+  import { MODEL_OPTIONS } from "./src/app/chat/prompt-api.ts";
   import { runTurn } from "./src/chat/loop.ts";
   Object.assign(globalThis, { builtIn, MODEL_OPTIONS, runTurn });`;
 

@@ -3,10 +3,11 @@ import fc from "fast-check";
 import { readCatalogs } from "../../scripts/eval-chat/catalogs.ts";
 import { parseJson, stringifyJson } from "../../src/base/json.ts";
 import { readJsonText } from "../../src/schema/form/json-text.ts";
-import { createMasks, mapSecrets } from "../../src/ui/form/secrets.ts";
-import { childShape, readSchema, type Shape } from "../../src/schema/form/shape.ts";
 import { typeName } from "../../src/schema/form/labels.ts";
+import { childShape, readSchema, type Shape } from "../../src/schema/form/shape.ts";
 import { readNumber, starterObject } from "../../src/schema/form/values.ts";
+import { mapSecrets, scopeOf } from "../../src/secrets/fields.ts";
+import { StandIns } from "../../src/secrets/stand-ins.ts";
 import { installedTools } from "../support/installed-tools.ts";
 import { EVERY_KIND } from "./samples.ts";
 
@@ -31,6 +32,9 @@ for (const [schema, expected] of [
   [{ additionalProperties: { type: "string" } }, "map"],
   [{ properties: { a: {}, b: {} }, anyOf: [{ required: ["a"] }, { required: ["b"] }] }, "object"],
   [{ type: "string", enum: [] }, "string"],
+  [{ type: ["str", "int"] }, "string or integer"],
+  [{ type: "array", items: { type: "bool" } }, "array"],
+  [{ type: "object", unevaluatedProperties: { type: "string" } }, "map"],
   [true, "any JSON"],
 ] as const) {
   test(`${JSON.stringify(schema)} reads as ${expected}`, () => {
@@ -138,7 +142,7 @@ test("a number comes back from its text, with every digit", () => {
 });
 
 test("the JSON editor reads back what it shows, secrets included", () => {
-  const shape = readSchema(EVERY_KIND);
+  const scope = scopeOf(EVERY_KIND);
   const values = fc.dictionary(
     fc.constantFrom("password", "api_key", "name", "__proto__"),
     fc.oneof(fc.jsonValue(), fc.bigInt()),
@@ -146,8 +150,8 @@ test("the JSON editor reads back what it shows, secrets included", () => {
   fc.assert(
     fc.property(values, (generated) => {
       const text = stringifyJson(generated);
-      const masks = createMasks();
-      const shown = stringifyJson(mapSecrets(shape, parseJson(text), masks.hide), 2);
+      const masks = new StandIns();
+      const shown = stringifyJson(mapSecrets(parseJson(text), scope, masks.hide), 2);
       expect(stringifyJson(masks.restore(readJsonText(shown).value))).toBe(text);
     }),
     { seed: 3 },
@@ -157,7 +161,7 @@ test("the JSON editor reads back what it shows, secrets included", () => {
 });
 
 test("secrets are found by name, by schema, and in name-value pairs", () => {
-  const shape = readSchema({
+  const scope = scopeOf({
     properties: {
       pin: { type: "string", writeOnly: true },
       token: { enum: ["ETH"] },
@@ -172,7 +176,7 @@ test("secrets are found by name, by schema, and in name-value pairs", () => {
     db: { password: "x" },
     env: [{ name: "API_KEY", value: "y" }],
   };
-  expect(mapSecrets(shape, value, () => undefined)).toEqual({
+  expect(mapSecrets(value, scope, () => undefined)).toEqual({
     token: "ETH",
     max_tokens: 5,
     db: {},

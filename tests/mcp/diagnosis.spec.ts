@@ -170,9 +170,7 @@ test("what only a public page meets is told apart", async () => {
   const failed = { stateless: new BridgeError("network", ""), session: new BridgeError("network", "") };
   const codeFor = async (url: string, permission: PermissionState, answers = false) => {
     const probes = {
-      pageOrigin: "https://gangway.example",
-      answers: async () => answers,
-      permission: async () => permission,
+      page: { origin: "https://gangway.example", answers: async () => answers, permission: async () => permission },
       offersSignIn: async () => false,
     };
     return (await diagnose(url, failed, probes)).code;

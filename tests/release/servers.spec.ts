@@ -159,9 +159,10 @@ test("agents that version 1 paused stay paused, and come back in compact mode", 
   expect(app.agent.names()).not.toContain("plain__note");
 });
 
-test("version 1's server list exports as it did", async ({ reopen, fixture }) => {
+test("version 1's server list exports as it did, once its plain query value is kept", async ({ reopen, fixture }) => {
   const app = await reopen();
   await app.button("Export the server list").click();
+  await app.dialog.getByRole("checkbox", { name: "Keep team=blue" }).check();
   expect(JSON.parse(await app.download("Download"))).toEqual(JSON.parse(fixture("mcp.json")));
 });
 

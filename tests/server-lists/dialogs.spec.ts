@@ -23,7 +23,9 @@ test("export says why it has nothing to give", async ({ page }) => {
 });
 
 test("export downloads the chosen format", async ({ page }) => {
-  await page.evaluate(() => void window.showExport([{ name: "a", url: "https://a.example/mcp?token=hush" }]));
+  await page.evaluate(
+    () => void window.showExport([{ name: "a", url: "https://a.example/mcp?token=hush" }], { of: () => [] }),
+  );
   await press(page, "VS Code");
   expect((await new AxeBuilder({ page }).analyze()).violations).toEqual([]);
   const [file] = await Promise.all([page.waitForEvent("download"), press(page, "Download")]);

@@ -1,5 +1,6 @@
 // The audit log as JSON lines and as CSV.
 import type { AuditRecord } from "../../bridge/call.ts";
+import { maskAddress } from "../../secrets/address.ts";
 import type { AuditStore } from "./store.ts";
 
 const EXPORT_PAGE = 500;
@@ -24,13 +25,21 @@ const CSV_COLUMNS = [
   "result",
 ] as const;
 
+/** A record of 0.1.0, which has no `delivery`, hid less of its server's address than an export must. */
+function exportable(record: AuditRecord): AuditRecord {
+  const isFromVersion1 = record.delivery === undefined && record.serverUrl.startsWith("http");
+  return isFromVersion1 ? { ...record, serverUrl: maskAddress(record.serverUrl) } : record;
+}
+
 /** One line of JSON. The arguments and the result are JSON already, and go in as they are, with all their digits. */
-export function toJsonLine({ arguments: args, result, ...record }: AuditRecord): string {
+export function toJsonLine(stored: AuditRecord): string {
+  const { arguments: args, result, ...record } = exportable(stored);
   const head = JSON.stringify({ version: 1, ...record, time: new Date(record.time).toISOString() });
   return `${head.slice(0, -1)},"arguments":${args}${result ? `,"result":${result}` : ""}}\n`;
 }
 
-function toCsvLine(record: AuditRecord): string {
+function toCsvLine(stored: AuditRecord): string {
+  const record = exportable(stored);
   return `${CSV_COLUMNS.map((column) => csvCell(column === "time" ? new Date(record.time).toISOString() : record[column])).join(",")}\r\n`;
 }
 

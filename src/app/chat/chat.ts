@@ -2,6 +2,8 @@
 import { batch, signal, type Signal } from "@preact/signals-core";
 import { messageOf } from "../../base/errors.ts";
 import type { Bridge } from "../../bridge/bridge.ts";
+import type { AuditRecord } from "../../bridge/call.ts";
+import { KeptTurns } from "../../chat/kept-turns.ts";
 import { runTurn, type TurnOptions } from "../../chat/loop.ts";
 import type { ChatModel } from "../../chat/model.ts";
 import { rewind, type Request, type Turn } from "../../chat/turn.ts";
@@ -29,6 +31,7 @@ export class Chat {
   readonly run = signal<Run>();
   /** While a conversation is being read, nothing can be sent. */
   readonly loading = signal(true);
+  readonly kept: KeptTurns;
   readonly #bridge: Bridge;
   readonly #onProblem: (message: string) => void;
   readonly #lastOpen: Stored<string>;
@@ -36,6 +39,7 @@ export class Chat {
 
   constructor(bridge: Bridge, onProblem: (message: string) => void) {
     this.#bridge = bridge;
+    this.kept = new KeptTurns(bridge);
     this.#onProblem = onProblem;
     this.#lastOpen = stored("gangway:chat-open", "", onProblem, "sessionStorage");
     void this.open(this.#lastOpen.current.peek() || undefined);
@@ -91,7 +95,7 @@ export class Chat {
       const streaming = !next.ending && next.steps.at(-1)?.kind === "text";
       if (streaming && Date.now() - savedAt < STREAM_SAVE_MS) return;
       savedAt = Date.now();
-      await this.#storing(() => this.#store.save(turn.peek(), replaces));
+      await this.#storing(() => this.#store.save(this.kept.turn(turn.peek()), replaces));
     };
     const options: TurnOptions = {
       model,
@@ -103,18 +107,23 @@ export class Chat {
     };
     const ended = onChange(start)
       .then(() => runTurn(start, options))
-      .then(() => void (this.run.value = undefined));
+      .then(() => {
+        this.run.value = undefined;
+      });
     batch(() => {
       this.turns.value = [...before, turn];
       this.run.value = { turn, controller, ended };
     });
   }
 
-  readonly #call: TurnOptions["call"] = async (name, args, signal) => {
-    let ms: number | undefined;
-    const onRecord = ({ networkMs }: { networkMs?: number }): void => void (ms = networkMs);
-    const result = await this.#bridge.call(name, args, { caller: "chat", signal, onRecord });
-    return { result, ms };
+  readonly #call: TurnOptions["call"] = async (name, args, options) => {
+    let record: AuditRecord | undefined;
+    const result = await this.#bridge.call(name, args, {
+      ...options,
+      caller: "chat",
+      onRecord: (ended) => (record = ended),
+    });
+    return { result, delivery: record?.delivery ?? "unknown", ms: record?.networkMs };
   };
 
   /** Shows what another tab did to the open conversation. */

@@ -1,9 +1,8 @@
 // Conversations in IndexedDB. Each turn is a record that only one tab ever writes, so two tabs cannot undo each other.
 import type { DBSchema } from "idb";
-import type { JsonObject } from "../../base/json.ts";
-import { maskSecrets } from "../../secrets/names.ts";
 import { clip } from "../../base/text.ts";
-import type { Turn } from "../../chat/turn.ts";
+import { errorCodeOf, type Delivery } from "../../bridge/call.ts";
+import type { CallStep, Turn } from "../../chat/turn.ts";
 import { database } from "../database.ts";
 
 export interface Conversation {
@@ -33,9 +32,17 @@ const NAME = "gangway-chat";
 
 const allOf = (conversation: string): IDBKeyRange => IDBKeyRange.bound([conversation], [conversation, []]);
 
-function withoutSecrets(turn: SavedTurn): SavedTurn {
+/** Version 1 noted only a call's time on the network, and that only once the call had ended. */
+function deliveryInVersion1({ result, ms }: CallStep): Delivery {
+  if (!result) return "unknown";
+  const code = errorCodeOf(result);
+  if (code === "outcome-unknown" || (code === "cancelled" && ms !== undefined)) return "unknown";
+  return code && (ms === undefined || code === "needs-sign-in") ? "unsent" : "answered";
+}
+
+function fromVersion1(turn: SavedTurn): SavedTurn {
   const steps = turn.steps.map((step) =>
-    step.kind === "call" ? { ...step, args: maskSecrets(step.args) as JsonObject } : step,
+    step.kind === "call" ? { ...step, delivery: deliveryInVersion1(step) } : step,
   );
   return { ...turn, steps };
 }
@@ -46,6 +53,9 @@ export class ConversationStore {
     (db) => {
       db.createObjectStore("conversations", { keyPath: "id" });
       db.createObjectStore("turns", { keyPath: ["conversation", "id"] });
+    },
+    async (_db, upgrade) => {
+      for await (const cursor of upgrade.objectStore("turns")) await cursor.update(fromVersion1(cursor.value));
     },
   ]);
 
@@ -67,15 +77,20 @@ export class ConversationStore {
     return (await this.#database.open()).get("turns", [conversation, id]);
   }
 
-  /** Saves a turn, in place of the one named by `replaces` if given. */
+  /** Saves a turn that has been masked, in place of the one named by `replaces` if given. */
   async save(turn: SavedTurn, replaces?: string): Promise<void> {
     const { conversation, id, request } = turn;
     const transaction = (await this.#database.open()).transaction(["conversations", "turns"], "readwrite");
-    const [conversations, turns] = [transaction.objectStore("conversations"), transaction.objectStore("turns")];
-    const title = (await conversations.get(conversation))?.title ?? clip(request.text, 80).replace(/\s+/g, " ");
+    const conversations = transaction.objectStore("conversations");
+    const turns = transaction.objectStore("turns");
+    // The title follows the first request, in which a secret may only now have been recognised.
+    const [, firstId = id] = (await turns.getKey(allOf(conversation))) ?? [];
+    const earlierTitle =
+      firstId === id || firstId === replaces ? undefined : (await conversations.get(conversation))?.title;
+    const title = earlierTitle ?? clip(request.text, 80).replace(/\s+/g, " ");
     await Promise.all([
       conversations.put({ id: conversation, title, updatedAt: Date.now() }),
-      turns.put(withoutSecrets(turn)),
+      turns.put(turn),
       replaces && turns.delete([conversation, replaces]),
       transaction.done,
     ]);

@@ -1,6 +1,6 @@
 // Which model answers. It is the built-in one until the person names an endpoint.
 import { computed, effect, signal, untracked, type ReadonlySignal } from "@preact/signals-core";
-import { builtIn, type Readiness } from "../../chat/built-in/readiness.ts";
+import { builtIn, type Readiness } from "./readiness.ts";
 import type { Address, Endpoint } from "../../chat/endpoint/http.ts";
 import { endpointModel } from "../../chat/endpoint/model.ts";
 import { stored, type Stored } from "../stored.ts";

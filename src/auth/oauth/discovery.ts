@@ -3,7 +3,7 @@
 import type { AuthorizationServer } from "oauth4webapi";
 import { messageOf } from "../../base/errors.ts";
 import type { JsonObject } from "../../base/json.ts";
-import { maskUrl } from "../../secrets/names.ts";
+import { shownAddress } from "../../secrets/address.ts";
 import { clip } from "../../base/text.ts";
 import { isLocalHost, openableUrl, parseUrl } from "../../base/url.ts";
 import type { OAuthSettings, AuthContext } from "../types.ts";
@@ -154,7 +154,7 @@ function chooseResource(context: AuthContext, published: unknown): string {
     "The server asks for a token that is meant for another address. It could use that token there in your name, so accept this only if both are the same service.",
     {
       facts: [
-        ["Server", maskUrl(context.url)],
+        ["Server", shownAddress(context.url)],
         ["Resource in its metadata", clip(published, 300)],
       ],
       offer: { label: "Accept this resource", settings: { resource: published } },

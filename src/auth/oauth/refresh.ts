@@ -30,7 +30,9 @@ export function createRefresh(context: AuthContext): (grant: Tokens) => Promise<
     } catch (cause) {
       mark(context, "failed", messageOf(cause));
       if (!(cause instanceof GrantRefused)) {
-        const message = context.scrub(`Your sign-in could not be renewed just now. ${messageOf(cause)}`);
+        const message = context.secrets.hideCredentials(
+          `Your sign-in could not be renewed just now. ${messageOf(cause)}`,
+        );
         throw new BridgeError("unreachable", message, { cause });
       }
       // The rest is kept, since the next sign-in asks for the same scopes.
@@ -42,8 +44,8 @@ export function createRefresh(context: AuthContext): (grant: Tokens) => Promise<
   async function spendOnce(grant: Tokens): Promise<void> {
     const done = deferred();
     const stop = store.secrets.subscribe(() => isHeld(grant) || done.resolve());
-    navigator.locks
-      .request(nameOf(grant), async () => {
+    context.platform
+      .withLock(nameOf(grant), async () => {
         if (!isHeld(grant)) return;
         await spend(grant);
         await sleep(SPENT_LOCK_MS);

@@ -1,10 +1,9 @@
-// The authorization code flow, in a popup or, where that is blocked, in this tab.
+// The authorization code flow.
 import * as oauth from "oauth4webapi";
-import { abortable, deferred } from "../../base/async.ts";
 import { messageOf } from "../../base/errors.ts";
-import { callbackChannel, type Pending } from "../callback.ts";
+import type { SignInWindow } from "../../base/platform.ts";
 import { scopesOf } from "../challenge.ts";
-import { newIdentity, PENDING_KEY, read, write } from "../store.ts";
+import { newIdentity, PENDING_KEY, savedIn, type PendingSignIn } from "../store.ts";
 import type { AuthContext, Terms, TraceStep } from "../types.ts";
 import { chooseClient } from "./client.ts";
 import { discover, stringsIn, type Discovered } from "./discovery.ts";
@@ -13,7 +12,7 @@ import { exchangeCode } from "./tokens.ts";
 import { mark, record, SignInError } from "./trace.ts";
 
 export interface SignIn {
-  signIn(popup: Window | null): Promise<boolean>;
+  signIn(shownIn: SignInWindow | undefined): Promise<boolean>;
   /** Finishes a sign-in that left this page and has come back. */
   resume(): Promise<boolean>;
   cancel(): void;
@@ -93,19 +92,9 @@ function checkAnswer(context: AuthContext, { terms, state }: Authorization, quer
   });
 }
 
-/** Never watches `popup.closed`: under COOP that reads true while the person is still typing. */
-function answerFromPopup(state: string, signal: AbortSignal): Promise<string> {
-  const channel = callbackChannel(state);
-  const answer = deferred<string>();
-  channel.onmessage = ({ data }: MessageEvent<string>) => {
-    channel.postMessage("received");
-    answer.resolve(data);
-  };
-  return abortable(answer.promise, signal).finally(() => channel.close());
-}
-
 export function createSignIn(context: AuthContext): SignIn {
   const { store, activity } = context;
+  const { read, write } = savedIn(context.platform);
   let attempt: AbortController | undefined;
 
   function cancel(): void {
@@ -129,7 +118,7 @@ export function createSignIn(context: AuthContext): SignIn {
       return true;
     } catch (error) {
       if (signal.aborted) return false;
-      const message = context.scrub(messageOf(error));
+      const message = context.secrets.hideCredentials(messageOf(error));
       const known = error instanceof SignInError ? error : undefined;
       mark(context, "failed", message, known?.step);
       activity.value = { status: "failed", message, ...known?.remedy };
@@ -137,40 +126,35 @@ export function createSignIn(context: AuthContext): SignIn {
     }
   }
 
-  async function authorize(popup: Window | null, signal: AbortSignal): Promise<[Authorization, string]> {
-    if (!isSecureContext) throw new SignInError("Signing in needs this page to be on https or localhost.");
+  async function authorize(shownIn: SignInWindow | undefined, signal: AbortSignal): Promise<[Authorization, string]> {
+    if (!shownIn) throw new SignInError("There is no browser here to sign in with. Give a token instead.");
+    // Browsers keep the hash that PKCE needs from any other page.
+    if (!crypto.subtle) throw new SignInError("Signing in needs this page to be on https or localhost.");
     // Only the challenge that led here belongs with this attempt.
     context.trace.value = context.trace
       .peek()
       .filter(({ title }) => title === "Challenge")
       .slice(-1);
-    if (popup) popup.document.body.textContent = "Preparing to sign in…";
     const { address, ...authorization } = await prepare(context, signal);
-    if (popup?.closed) cancel();
+    if (shownIn.isClosed()) cancel();
     signal.throwIfAborted();
     // A provider that has forgotten a client never sends the person back. It is kept again once an answer comes.
     if (authorization.terms.client.registered) store.setClient();
     record(context, { title: "Authorization", outcome: "ok", request: { method: "GET", url: address.href } });
     activity.value = { status: "signing-in", at: address.host };
-    const answer = answerFromPopup(authorization.state, signal);
-    if (popup) {
-      // Or the provider's page could navigate this one.
-      popup.opener = null;
-      popup.location.replace(address);
-    } else {
-      const pending = { ...authorization, url: context.url, returnTo: location.href, trace: context.trace.peek() };
-      write("sessionStorage", PENDING_KEY, pending satisfies Pending);
-      location.assign(address);
-    }
-    return [authorization, await answer];
+    const beforeLeaving = (returnTo: string): void => {
+      const pending = { ...authorization, url: context.url, returnTo, trace: context.trace.peek() };
+      write("tab", PENDING_KEY, pending satisfies PendingSignIn);
+    };
+    return [authorization, await shownIn.visit(address, authorization.state, signal, beforeLeaving)];
   }
 
   return {
     cancel,
-    signIn: (popup) => run((signal) => authorize(popup, signal)),
+    signIn: (shownIn) => run((signal) => authorize(shownIn, signal)),
     async resume() {
-      const pending = read<Pending & Authorization & { trace: TraceStep[] }>("sessionStorage", PENDING_KEY);
-      write("sessionStorage", PENDING_KEY);
+      const pending = read<PendingSignIn & Authorization & { trace: TraceStep[] }>("tab", PENDING_KEY);
+      write("tab", PENDING_KEY);
       if (pending?.answer === undefined) return false;
       context.trace.value = pending.trace;
       return run(async () => [pending, pending.answer!]);

@@ -1,8 +1,8 @@
 // The record of sign-in steps, and the failure that marks one of them.
 import { BridgeError } from "../../base/errors.ts";
 import { isRecord, tryParseJson } from "../../base/json.ts";
-import { looksSecret, MASK, maskUrl } from "../../secrets/names.ts";
 import { clip } from "../../base/text.ts";
+import { MASK } from "../../secrets/names.ts";
 import type { Remedy, AuthContext, TraceStep } from "../types.ts";
 
 const MAX_STEPS = 100;
@@ -19,37 +19,17 @@ export class SignInError extends BridgeError {
   }
 }
 
-const isSecret = (name: string): boolean => name === "code" || looksSecret(name);
-
-const maskForm = (text: string): string =>
-  text.replace(/(?<=^|[?&])(\w+)=[^&]*/g, (pair, name: string) => (isSecret(name) ? `${name}=${MASK}` : pair));
-
-/** Also hides secrets that are not held yet or never will be, by their names, in JSON that may be cut short. */
-function maskBody(text: string): string {
+/** In OAuth alone, `code` is a secret too. */
+function shownBody(text: string): string {
   const json = tryParseJson(text);
-  const shown = clip(isRecord(json) ? JSON.stringify(json, null, 2) : maskForm(text), MAX_BODY_LENGTH);
-  return shown.replace(/"(\w+)"(\s*:\s*)"(?:[^"\\]|\\.)*"?/g, (pair, name: string, colon: string) =>
-    isSecret(name) ? `"${name}"${colon}"${MASK}"` : pair,
-  );
+  return isRecord(json) ? JSON.stringify(json, null, 2) : text.replace(/(?<=(?:^|&)code=)[^&]*/g, MASK);
 }
 
-export function record(context: AuthContext, { request, reply, note, ...step }: TraceStep): void {
-  const mask = <T extends TraceStep["reply"] & object>(message: T): T => ({
-    ...message,
-    body: message.body && maskBody(context.scrub(message.body)),
-    headers: Object.fromEntries(
-      Object.entries(message.headers ?? {}).map(([name, value]) => [
-        name,
-        looksSecret(name) ? MASK : context.scrub(value),
-      ]),
-    ),
-  });
-  const masked: TraceStep = {
-    ...step,
-    note: note && context.scrub(note),
-    request: request && { ...mask(request), url: maskUrl(request.url) },
-    reply: reply && mask(reply),
-  };
+export function record(context: AuthContext, { request, reply, ...step }: TraceStep): void {
+  const { secrets } = context;
+  const shown = <T extends TraceStep["reply"] & object>({ body, ...message }: T): T =>
+    ({ ...secrets.mask(message), body: body && clip(secrets.mask(shownBody(body)), MAX_BODY_LENGTH) }) as T;
+  const masked: TraceStep = { ...secrets.mask(step), request: request && shown(request), reply: reply && shown(reply) };
   context.trace.value = [...context.trace.peek().slice(1 - MAX_STEPS), masked];
 }
 
@@ -62,7 +42,7 @@ export function mark(
 ): void {
   context.trace.value = context.trace
     .peek()
-    .map((each) => (each === step ? { ...each, outcome, note: context.scrub(note) } : each));
+    .map((each) => (each === step ? { ...each, outcome, note: context.secrets.mask(note) } : each));
 }
 
 /** Ties a failure to the latest step, before the next candidate is tried. */

@@ -1,4 +1,5 @@
 // Finding the JSON in a text: all of it, in prose, in a code fence, quoted once more, or cut short.
+import { closingQuote, markNumbers } from "../../base/json-numbers.ts";
 
 /** How deep to look for JSON inside brackets that are not JSON themselves. */
 const MAX_NESTING = 8;
@@ -6,17 +7,10 @@ const MAX_NESTING = 8;
 export interface Document {
   start: number;
   end: number;
-  /** A number with more digits than a double holds is a `JSON.rawJSON`. */
+  /** A number with more digits than a double holds is a marked string. */
   value: unknown;
   /** It sits in brackets that did not parse, so its place in the whole is not known. */
   isFragment: boolean;
-}
-
-/** Where the quote that opens here closes, or the end of its line. */
-function closingQuote(text: string, start: number, to: number): number {
-  let end = start + 1;
-  while (end < to && text[end] !== '"' && text[end] !== "\n") end += text[end] === "\\" ? 2 : 1;
-  return end;
 }
 
 /** The outermost stretches that may be JSON: balanced `{…}` and `[…]`, and strings that quote more of it. */
@@ -46,17 +40,12 @@ function jsonSpans(
   return { spans, unclosedAt: open[0] ?? to };
 }
 
-function keepDigits(_key: string, value: unknown, context?: { source?: string }): unknown {
-  return typeof value === "number" && Number(context?.source?.length) > 15
-    ? JSON.rawJSON(context?.source ?? "")
-    : value;
-}
-
 function parseExactly(source: string): unknown {
   // A parse that throws is slow, and source code is full of brackets.
   if (!/^(?:"|\{\s*"|\[\s*(?:["[{\d-]|true|false|null))/.test(source)) return undefined;
   try {
-    return JSON.parse(source, /[\d.]{16}/.test(source) ? keepDigits : undefined);
+    const value: unknown = JSON.parse(source);
+    return /[\d.]{16}/.test(source) ? JSON.parse(markNumbers(source, (digits) => digits.length > 15)) : value;
   } catch {
     return undefined;
   }

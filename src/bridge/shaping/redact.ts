@@ -1,10 +1,10 @@
 // Redacting values and text, wherever JSON turns up in them.
+import { markedDigits, unmarkNumbers } from "../../base/json-numbers.ts";
 import { isRecord, stringifyJson, type Path } from "../../base/json.ts";
+import { REDACTED } from "../../secrets/names.ts";
 import { documentsIn, type Document } from "./documents.ts";
 import { replaceNamedValues } from "./named-values.ts";
 import type { Matcher } from "./rules.ts";
-
-const REDACTED = "[redacted]";
 
 function redactPatterns(text: string, { patterns }: Matcher): string {
   const apply = (part: string): string =>
@@ -36,7 +36,7 @@ export function redactText(text: string, matcher: Matcher): string {
       value,
       isFragment ? { ...matcher, hidesPath: (path) => matcher.hidesName(String(path.at(-1))) } : matcher,
     );
-    return redacted === value ? source : stringifyJson(redacted, source.includes("\n") ? 2 : undefined);
+    return redacted === value ? source : unmarkNumbers(stringifyJson(redacted, source.includes("\n") ? 2 : undefined));
   };
   return redactPatterns(mark ? rest.replace(new RegExp(`${mark}(\\d+)\0`, "g"), restore) : rest, matcher);
 }
@@ -44,11 +44,9 @@ export function redactText(text: string, matcher: Matcher): string {
 /** Gives the same object back where nothing in it is redacted. */
 export function redactValue(value: unknown, matcher: Matcher, path: Path = []): unknown {
   if (path.length > 0 && matcher.hidesPath(path)) return REDACTED;
+  const digits = typeof value === "number" || typeof value === "bigint" ? String(value) : markedDigits(value);
+  if (digits !== undefined) return redactPatterns(digits, matcher) === digits ? value : REDACTED;
   if (typeof value === "string") return redactText(value, matcher);
-  if (typeof value === "number" || typeof value === "bigint" || JSON.isRawJSON(value)) {
-    const digits = stringifyJson(value);
-    return redactPatterns(digits, matcher) === digits ? value : REDACTED;
-  }
   if (Array.isArray(value)) {
     const items = value.map((item, index) => redactValue(item, matcher, [...path, index]));
     return items.every((item, index) => item === value[index]) ? value : items;

@@ -11,21 +11,21 @@ function unknownTool(name: string): BridgeError {
 }
 
 /** Throws unless the caller may use the tool as things stand. It is asked on entry, and again before anything is sent or served. */
-export function checkAccess(catalogue: Catalogue, { tool, caller, record }: Call): void {
-  const live = catalogue.find(tool.name);
-  if (caller === "person") {
+export function checkAccess(catalogue: Catalogue, call: Call): void {
+  const { tool, can } = call;
+  const live = tool.send ? tool : catalogue.find(tool.name);
+  if (can.reachesAll) {
     if (!live) throw unknownTool(tool.name);
     return;
   }
-  if (catalogue.paused.peek())
-    throw new BridgeError(
-      "paused",
-      "The person has paused all agent access, so this call was not sent. Ask them to resume it.",
-    );
+  if (catalogue.paused.peek()) {
+    const message = "The person has paused all agent access, so this call was not sent. Ask them to resume it.";
+    throw new BridgeError("paused", message);
+  }
   const policy = resolvePolicy(tool.source.policy.peek(), tool.original);
   if (live?.source !== tool.source || !policy.enabled) throw unknownTool(tool.name);
   if (policy.consent === "block") {
-    record.decision = "blocked";
+    call.record.decision = "blocked";
     throw new BridgeError(
       "blocked",
       "The person has blocked this tool, so this call was not sent. Do not try it again.",

@@ -1,21 +1,22 @@
 import { nextTask } from "../../base/async.ts";
-import { maskTexts } from "../../secrets/mask.ts";
 import { BridgeError, messageOf } from "../../base/errors.ts";
-import { jsonEqual } from "../../base/json.ts";
+import { jsonEqual, stringifyJson } from "../../base/json.ts";
 import type { CallToolResult } from "../../base/protocol.ts";
-import { maskAddress, maskSecrets } from "../../secrets/names.ts";
-import { argumentsText, resultText } from "../audit-text.ts";
+import { mask } from "../../secrets/mask.ts";
+import { abridge, abridgeResult } from "../audit-text.ts";
 import {
   errorCodeOf,
   isReadOnly,
   type AuditRecord,
   type BridgeTool,
   type Call,
-  type Caller,
   type Outcome,
   type Stage,
 } from "../call.ts";
-import type { ShapeResult } from "./redact.ts";
+import type { Caller } from "../callers.ts";
+import type { ShapeResult } from "../shaping/shaper.ts";
+import { argumentsScope, exportedAddress, resultsScope } from "../tool-secrets.ts";
+import { shapingFor } from "./redact.ts";
 
 export interface AuditSink {
   /** Resolves once the record is stored. */
@@ -28,7 +29,7 @@ export interface AuditOptions {
   sink: AuditSink;
   shape: ShapeResult;
   /** Told when a call starts and when it ends. */
-  onRecord: (record: AuditRecord) => void;
+  onRecord?: (record: AuditRecord) => void;
   onProblem: (message: string) => void;
 }
 
@@ -43,36 +44,48 @@ export function newRecord(tool: BridgeTool, caller: Caller): AuditRecord {
     time,
     caller,
     server: tool.alias,
-    serverUrl: maskAddress(tool.source.id),
+    serverUrl: exportedAddress(tool.source),
     tool: tool.original.name,
     readOnly: isReadOnly(tool.original),
     arguments: "",
     decision: "not asked",
     outcome: "unknown",
+    delivery: "unsent",
   };
 }
 
-function outcomeOf(result: CallToolResult, { cacheAgeMs, networkMs, readOnly }: AuditRecord): Outcome {
+function outcomeOf(result: CallToolResult, { delivery, cacheAgeMs, readOnly }: AuditRecord): Outcome {
   const code = errorCodeOf(result);
-  if (code === "outcome-unknown") return "unknown";
-  if (code === "cancelled") return readOnly || networkMs === undefined ? code : "unknown";
-  if (code) return networkMs === undefined ? "refused" : "error";
+  if (code === "cancelled" && (readOnly || delivery === "unsent")) return "cancelled";
+  if (delivery === "unknown") return "unknown";
+  if (code && delivery === "unsent") return "refused";
   if (result.isError) return "error";
   return cacheAgeMs === undefined ? "ok" : "cached";
 }
 
+function knownSecrets({ tool, reached }: Call, notSecret: readonly string[]): string[] {
+  return [tool.source, ...reached].flatMap(({ secrets }) => secrets.known(notSecret));
+}
+
 export function audit({ sink, shape, onRecord, onProblem }: AuditOptions): Stage {
-  async function describeArguments({ args, tool, policy }: Call, secrets: unknown[]): Promise<string> {
-    const structuredContent = maskTexts(
-      maskSecrets(tool.source.scrub(args), tool.original.inputSchema, secrets),
-      secrets,
+  /** Notes the arguments and the source that they lead to, and gives their secrets. */
+  async function recordArguments(call: Call): Promise<string[]> {
+    const { source, original } = call.tool;
+    const reached = source.reaches?.(original, call.args);
+    if (reached) call.reached.add(reached);
+    const scope = argumentsScope(call.tool);
+    const sent = (reached ?? source).secrets.noteSent(call.args, scope);
+    const structuredContent = mask(call.args, { scope, known: knownSecrets(call, scope.notSecret) });
+    const { redact } = shapingFor(call);
+    const shaped = await shape({ content: [], structuredContent }, { redact }).catch(() => undefined);
+    call.record.arguments = stringifyJson(
+      abridge(shaped ? shaped.structuredContent : "withheld: a redaction rule failed"),
     );
-    const shaped = await shape({ content: [], structuredContent }, { redact: policy.redact }).catch(() => undefined);
-    return argumentsText(shaped ? shaped.structuredContent : "withheld: a redaction rule failed");
+    return sent;
   }
 
   async function recordAhead(call: Call): Promise<void> {
-    await sink.commit({ ...call.record }).catch((cause: unknown) => {
+    await sink.commit({ ...call.record, delivery: "unknown" }).catch((cause: unknown) => {
       const problem = `A call to ${call.tool.name} was not sent, because its audit record could not be stored (${messageOf(cause)}).`;
       onProblem(`${problem} Export and clear the activity log, or free some space.`);
       throw new BridgeError("storage", `${problem} Ask the person to free some space.`, { cause });
@@ -82,25 +95,30 @@ export function audit({ sink, shape, onRecord, onProblem }: AuditOptions): Stage
   return async (call, next) => {
     const { record } = call;
     const startedAt = performance.now();
-    const secrets: unknown[] = [];
-    record.arguments = await describeArguments(call, secrets);
-    onRecord({ ...record });
+    const sent = await recordArguments(call);
+    onRecord?.({ ...record });
     const onFinalArguments = async (final: Call): Promise<void> => {
-      if (!jsonEqual(final.args, call.args)) record.arguments = await describeArguments(final, secrets);
+      if (!jsonEqual(final.args, call.args)) sent.push(...(await recordArguments(final)));
     };
-    const result = await next({ ...call, onFinalArguments, beforeLeaving: record.readOnly ? undefined : recordAhead });
+    const result = await next({
+      ...call,
+      onFinalArguments,
+      recordAhead: record.readOnly ? undefined : () => recordAhead(call),
+    });
     const durationMs = performance.now() - startedAt;
     // Parsing a large reply has used up this task.
     if (Number(record.bytes) > LARGE_REPLY_BYTES) await nextTask();
+    const scope = resultsScope(call.tool);
+    const known = [...knownSecrets(call, scope.notSecret), ...sent];
     const ended = {
       ...record,
       durationMs,
       outcome: outcomeOf(result, record),
       error: errorCodeOf(result),
-      result: resultText(result, secrets),
+      result: stringifyJson(mask(abridgeResult(result), { scope, known })),
     };
     sink.append(ended);
-    onRecord(ended);
+    onRecord?.(ended);
     call.onRecord?.(ended);
     return result;
   };

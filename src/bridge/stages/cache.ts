@@ -2,7 +2,7 @@ import { abortable } from "../../base/async.ts";
 import { ExpiringCache } from "../../base/expiring-cache.ts";
 import { canonicalJson, jsonSize } from "../../base/json.ts";
 import type { CallToolResult, Tool } from "../../base/protocol.ts";
-import { isReadOnly, type Call, type Next, type Stage, type ToolSource } from "../call.ts";
+import { isReadOnly, type AuditRecord, type Call, type Next, type Stage, type ToolSource } from "../call.ts";
 
 /** In characters, over all servers. */
 const CACHE_BUDGET = 32_000_000;
@@ -16,6 +16,8 @@ interface CacheScope {
 
 interface Flight {
   result: Promise<CallToolResult>;
+  /** That of the call which was sent. */
+  record: AuditRecord;
   stop: AbortController;
   waiting: number;
 }
@@ -50,7 +52,7 @@ export class ResultCache {
     const { source, original } = call.tool;
     if (!isReadOnly(original)) return this.#write(call, next);
     const ttlMs = call.policy.cacheMs ?? 0;
-    if (call.caller === "person" || !(ttlMs > 0)) return next(call);
+    if (call.can.skipsCache || !(ttlMs > 0)) return next(call);
 
     const key = canonicalJson([this.#scopeOf(source), original.name, call.args]);
     const hit = this.#entries.get(key);
@@ -62,8 +64,10 @@ export class ResultCache {
       const result = await abortable(flight.result, call.signal);
       return joined && !result.isError ? markAsHit(call, result, 0) : structuredClone(result);
     } finally {
+      call.record.delivery = flight.record.delivery;
       // One caller's abort must not cancel the read for the others.
-      if (--flight.waiting === 0) {
+      flight.waiting--;
+      if (flight.waiting === 0) {
         this.#flights.delete(key);
         flight.stop.abort(call.signal?.reason);
       }
@@ -78,7 +82,7 @@ export class ResultCache {
       if (!answer.isError && scope === this.#scopeOf(source)) this.#entries.set(key, answer, jsonSize(answer), ttlMs);
       return answer;
     });
-    const flight = { result, stop, waiting: 0 };
+    const flight = { result, record: call.record, stop, waiting: 0 };
     this.#flights.set(key, flight);
     return flight;
   }
@@ -98,15 +102,17 @@ export class ResultCache {
     const identity = source.identity.peek();
     const definitions = source.definitions.peek();
     const scopes = source.remote ? this.#remoteScopes : this.#localScopes;
-    let scope = scopes.get(source);
-    if (scope?.identity !== identity || scope.definitions !== definitions)
-      scopes.set(source, (scope = { id: ++this.#lastScope, identity, definitions }));
-    return scope.id;
+    const scope = scopes.get(source);
+    if (scope?.identity === identity && scope.definitions === definitions) return scope.id;
+    this.#lastScope++;
+    scopes.set(source, { id: this.#lastScope, identity, definitions });
+    return this.#lastScope;
   }
 }
 
 function markAsHit({ record }: Call, result: CallToolResult, ageMs: number): CallToolResult {
   record.cacheAgeMs = ageMs;
+  record.delivery = "answered";
   const copy = structuredClone(result);
   return { ...copy, _meta: { ...copy._meta, "gangway/cacheAgeMs": ageMs } };
 }

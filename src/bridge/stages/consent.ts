@@ -2,9 +2,10 @@ import { BridgeError, messageOf } from "../../base/errors.ts";
 import type { JsonObject } from "../../base/json.ts";
 import { LIMITS } from "../../base/limits.ts";
 import type { Tool } from "../../base/protocol.ts";
-import { maskUrl } from "../../secrets/names.ts";
+import { shownAddress } from "../../secrets/address.ts";
 import type { Turns } from "../../base/turns.ts";
-import type { Call, Caller, Decision, Stage } from "../call.ts";
+import type { Call, Decision, Stage } from "../call.ts";
+import type { Caller } from "../callers.ts";
 import type { Grants } from "../grants.ts";
 
 export interface ConsentRequest {
@@ -43,7 +44,7 @@ export function consent({ grants, queue, ask, interrupted, onProblem }: ConsentO
     if (granted) return "granted";
     signal.throwIfAborted();
     const { source, alias, original } = tool;
-    const serverUrl = source.remote ? maskUrl(source.id) : undefined;
+    const serverUrl = source.remote ? shownAddress(source.id) : undefined;
     const answer = await ask({
       caller,
       server: alias,
@@ -64,7 +65,7 @@ export function consent({ grants, queue, ask, interrupted, onProblem }: ConsentO
   }
 
   async function decide(call: Call): Promise<Decision> {
-    if (call.caller === "person") return "person";
+    if (call.can.consents) return "person";
     if (call.policy.consent === "allow") return "policy";
     if ((await grants.check(call.tool)).granted) return "granted";
     if (queue.length.peek() >= LIMITS.waitingConsents) {

@@ -1,44 +1,45 @@
 import { BridgeError, messageOf } from "../../base/errors.ts";
 import { parseJson, stringifyJson, withValueAt, type JsonObject } from "../../base/json.ts";
+import type { Platform } from "../../base/platform.ts";
 import { argumentPath } from "../../schema/arguments.ts";
-import { maskEchoes } from "../../secrets/mask.ts";
-import { maskSecrets } from "../../secrets/names.ts";
+import { maskEchoes } from "../../secrets/echoes.ts";
 import { errorResult, failureOf, type Call, type Stage } from "../call.ts";
 import type { Fill } from "../policy.ts";
+import { argumentsScope } from "../tool-secrets.ts";
 
-function valueOf(fill: Fill, { tool, args }: Call): unknown {
+function valueOf(fill: Fill, { tool, args }: Call, platform: Platform): unknown {
   if (typeof fill === "function") return fill({ tool: tool.original.name, args });
   if ("value" in fill) return fill.value;
-  if (fill.from === "locale") return navigator.language;
+  if (fill.from === "locale") return platform.locale();
   if (fill.from === "timeZone") return Intl.DateTimeFormat().resolvedOptions().timeZone;
   throw new Error('use a function, { value }, or { from: "locale" | "timeZone" }');
 }
 
 /** Whatever the caller sent under a filled-in name is replaced, or dropped where the page has no value. */
-export const enrich: Stage = async (call, next) => {
-  const fills = Object.entries(call.policy.enrich ?? {});
-  if (fills.length === 0) return next(call);
-  const { inputSchema } = call.tool.original;
-  let { args } = call;
-  let filled: JsonObject = {};
-  for (const [name, fill] of fills) {
-    try {
-      const [path, value] = [argumentPath(name, inputSchema), await valueOf(fill, call)];
-      [args, filled] = [withValueAt(args, path, value), withValueAt(filled, path, value)];
-    } catch (cause) {
-      throw new BridgeError(
-        "internal",
-        `The page could not fill in "${name}", so nothing was sent: ${messageOf(cause)}`,
-        { cause },
-      );
+export function enrich(platform: Platform): Stage {
+  return async (call, next) => {
+    const fills = Object.entries(call.policy.enrich ?? {});
+    if (fills.length === 0) return next(call);
+    const { source, original } = call.tool;
+    let { args } = call;
+    let filled: JsonObject = {};
+    for (const [name, fill] of fills) {
+      try {
+        const path = argumentPath(name, original.inputSchema);
+        const value = await valueOf(fill, call, platform);
+        args = withValueAt(args, path, value);
+        filled = withValueAt(filled, path, value);
+      } catch (cause) {
+        const message = `The page could not fill in "${name}", so nothing was sent: ${messageOf(cause)}`;
+        throw new BridgeError("internal", message, { cause });
+      }
     }
-  }
-  const enriched = fills.map(([name]) => name);
-  // Through JSON, so that a date or a later change to the page's object cannot differ from what is approved.
-  const sending = next({ ...call, args: parseJson(stringifyJson(args)) as JsonObject, enriched });
-  // A key that the page filled in must not reach the caller by way of the server's echo.
-  const secrets: unknown[] = [];
-  maskSecrets(filled, inputSchema, secrets);
-  if (secrets.length === 0) return sending;
-  return maskEchoes(await sending.catch((error: unknown) => errorResult(failureOf(call, error))), secrets);
-};
+    const enriched = fills.map(([name]) => name);
+    // Through JSON, so that a date or a later change to the page's object cannot differ from what is approved.
+    const sending = next({ ...call, args: parseJson(stringifyJson(args)) as JsonObject, enriched });
+    // A key that the page filled in must not reach the caller by way of the server's echo.
+    const secrets = source.secrets.noteSent(filled, argumentsScope(call.tool));
+    if (secrets.length === 0) return sending;
+    return maskEchoes(await sending.catch((error: unknown) => errorResult(failureOf(call, error))), secrets);
+  };
+}

@@ -1,5 +1,5 @@
 import { BridgeError } from "../../base/errors.ts";
-import type { Stage, ToolSource } from "../call.ts";
+import type { Call, Stage, ToolSource } from "../call.ts";
 import { resolveRateLimit, type RateLimit } from "../policy.ts";
 
 interface Bucket {
@@ -17,16 +17,14 @@ export class RateLimiter {
   }
 
   readonly stage: Stage = async (call, next) => {
-    const { caller, tool, policy } = call;
-    if (caller !== "person")
-      this.take(tool.source, policy.rateLimit && { name: tool.original.name, limit: policy.rateLimit });
+    if (!call.can.skipsRateLimit) this.#take(call);
     return next(call);
   };
 
-  /** Counts one request to a source, or throws with when to try again. */
-  take(source: ToolSource, tool?: { name: string; limit: RateLimit }): void {
-    const limits = [this.#refill(source, "", source.policy.peek().rateLimit)];
-    if (tool) limits.push(this.#refill(source, tool.name, tool.limit));
+  /** Counts one call against each limit that holds for it, or throws with when to try again. */
+  #take({ tool, reached, policy }: Call): void {
+    const limits = [tool.source, ...reached].map((source) => this.#refill(source, "", source.policy.peek().rateLimit));
+    if (policy.rateLimit) limits.push(this.#refill(tool.source, tool.original.name, policy.rateLimit));
     const waitMs = Math.max(...limits.map((limit) => limit.waitMs));
     if (waitMs > 0)
       throw new BridgeError(

@@ -1,26 +1,18 @@
-import { BridgeError, hasCode, messageOf } from "../../base/errors.ts";
-import type { CallToolResult } from "../../base/protocol.ts";
-import { workerQueue } from "../../base/worker-queue.ts";
-import { errorCodeOf, errorResult, failureOf, type Stage } from "../call.ts";
+import { BridgeError, messageOf } from "../../base/errors.ts";
+import { errorCodeOf, errorResult, failureOf, type Call, type Stage } from "../call.ts";
 import { resolvePolicy, type Policy } from "../policy.ts";
-import type { ShapingJob } from "../shaping/shape.ts";
+import type { ShapeResult } from "../shaping/shaper.ts";
 
-const DEADLINE_MS = 5000;
-
-/** Applies a policy's redaction rules and size cap. Rejects where a rule fails. */
-export type ShapeResult = (result: CallToolResult, policy: Policy) => Promise<CallToolResult>;
-
-export function createShaper(startWorker: () => Worker, signal: AbortSignal): ShapeResult {
-  const run = workerQueue<ShapingJob, CallToolResult>(startWorker, DEADLINE_MS, signal);
-  return async (result, { redact: rules = [], maxResultChars }) => {
-    if (rules.length === 0 && maxResultChars === undefined) return result;
-    const job = { result, rules, maxResultChars };
-    // A pattern can backtrack without end on a server's text, so it runs where it can be stopped.
-    // Only a site whose bundler left the worker behind does it in the page.
-    return run(() => job).catch(async (error: unknown) => {
-      if (!hasCode(error, "unreachable")) throw error;
-      return (await import("../shaping/shape.ts")).shapeResult(job);
-    });
+/** The rules that hold for a call as things stand, since one may have been added while it waited. */
+export function shapingFor({ tool, reached }: Call): Policy {
+  const policies = [
+    resolvePolicy(tool.source.policy.peek(), tool.original),
+    ...Array.from(reached, ({ policy }) => policy.peek()),
+  ];
+  const caps = policies.flatMap(({ maxResultChars }) => maxResultChars ?? []);
+  return {
+    redact: policies.flatMap((policy) => policy.redact ?? []),
+    maxResultChars: caps.length > 0 ? Math.min(...caps) : undefined,
   };
 }
 
@@ -29,10 +21,10 @@ export function redact(shape: ShapeResult): Stage {
   return async (call, next) => {
     const answer = await next(call).catch((error: unknown) => errorResult(failureOf(call, error)));
     const code = errorCodeOf(answer);
-    const { source, original } = call.tool;
     try {
-      // The policy as it is now, since a rule may have been added while the call waited.
-      const shaped = await shape(source.scrub(answer), resolvePolicy(source.policy.peek(), original));
+      const sources = [call.tool.source, ...call.reached];
+      const hidden = sources.reduce((result, { secrets }) => secrets.hideCredentials(result), answer);
+      const shaped = await shape(hidden, shapingFor(call));
       const own = Object.entries(answer._meta ?? {}).filter(([key]) => key.startsWith("gangway/"));
       return own.length > 0 ? { ...shaped, _meta: { ...shaped._meta, ...Object.fromEntries(own) } } : shaped;
     } catch (cause) {

@@ -1,6 +1,7 @@
-import { BridgeError } from "../../base/errors.ts";
+import { BridgeError, hasCode, messageOf } from "../../base/errors.ts";
 import type { CallToolResult } from "../../base/protocol.ts";
-import type { Next } from "../call.ts";
+import type { SendOptions } from "../../mcp/delivery.ts";
+import { isReadOnly, type Call, type Next } from "../call.ts";
 import type { Catalogue } from "../catalogue.ts";
 import { checkAccess } from "./admit.ts";
 
@@ -13,37 +14,46 @@ function withoutOwnMeta(result: CallToolResult): CallToolResult {
   };
 }
 
+/** The failure of a call that left and got no answer. */
+function unanswered({ tool, signal }: Call, cause: unknown): unknown {
+  // A read or a prompt changes nothing, by the protocol. Of a tool, that is only a claim.
+  const isHarmless = tool.send !== undefined && isReadOnly(tool.original);
+  if (isHarmless || hasCode(cause, "cancelled")) return cause;
+  if (signal?.aborted) {
+    const message = "The call was cancelled after it was sent. Outcome unknown: it may have run.";
+    return new BridgeError("cancelled", message, { cause });
+  }
+  const advice = "The call may have run. Check its effect before calling again.";
+  return new BridgeError("outcome-unknown", `Outcome unknown. ${messageOf(cause)} ${advice}`, { cause });
+}
+
+/** The last step, and the only one that knows whether a call left. It says so in the record's `delivery`. */
 export function send(catalogue: Catalogue): Next {
   return async (call) => {
     const { tool, args, signal, onProgress, record } = call;
-    await call.beforeLeaving?.(call);
-    // Consent may be minutes old by now, and a renewed session may have brought another definition.
-    const beforeSend = (): void => {
-      signal?.throwIfAborted();
-      checkAccess(catalogue, call);
-      // From here on, the record says that the call has left.
-      record.networkMs ??= 0;
-    };
-    const onTraffic = (durationMs: number, bytes: number): void => {
-      record.networkMs = (record.networkMs ?? 0) + durationMs;
-      record.bytes = (record.bytes ?? 0) + bytes;
+    await call.recordAhead?.();
+    await call.onLeaving?.();
+    const options: SendOptions = {
+      signal,
+      // Consent may be minutes old by now, and a renewed session may have brought another definition.
+      beforeSend() {
+        signal?.throwIfAborted();
+        checkAccess(catalogue, call);
+      },
+      onDelivery: (delivery) => (record.delivery = delivery),
+      onCached: (ageMs) => (record.cacheAgeMs = ageMs),
+      onTraffic(durationMs, bytes) {
+        record.networkMs = (record.networkMs ?? 0) + durationMs;
+        record.bytes = (record.bytes ?? 0) + bytes;
+      },
+      ...(onProgress && { onProgress }),
     };
     try {
-      return withoutOwnMeta(
-        await tool.source.send(tool.original, args, {
-          signal,
-          beforeSend,
-          onTraffic,
-          ...(onProgress && { onProgress }),
-        }),
-      );
+      const result = await (tool.send?.(args, options) ?? tool.source.send(tool.original, args, options));
+      record.delivery = "answered";
+      return withoutOwnMeta(result);
     } catch (cause) {
-      if (!signal?.aborted || record.networkMs === undefined) throw cause;
-      throw new BridgeError(
-        "cancelled",
-        "The call was cancelled after it was sent. Outcome unknown: it may have run.",
-        { cause },
-      );
+      throw record.delivery === "unknown" ? unanswered(call, cause) : cause;
     }
   };
 }

@@ -9,9 +9,14 @@ import { estimateTokens } from "../prompt/tokens.ts";
 import { transcript, type Transcript } from "../prompt/transcript.ts";
 import type { ChatTool, Cut } from "../turn.ts";
 
+interface PromptMessage {
+  role: "user" | "assistant";
+  content: string;
+}
+
 export interface ModelPrompt {
   system: string;
-  messages: LanguageModelMessage[];
+  messages: PromptMessage[];
   constraint?: JsonObject;
   cut: Cut;
 }
@@ -35,7 +40,7 @@ const CHOOSE = `Choose the next step for the user's last request. Reply with one
 const roomBeside = (task: string, tokens: number): number => tokens - estimateTokens(rules() + task) - HEADING_TOKENS;
 
 function assemble(reference: string, { lines, cut }: Transcript, task: string): ModelPrompt {
-  const messages = lines.flatMap((line): LanguageModelMessage[] =>
+  const messages = lines.flatMap((line): PromptMessage[] =>
     line.role === "call"
       ? [
           { role: "assistant", content: `Calling ${line.name} with ${line.args}` },

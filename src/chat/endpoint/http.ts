@@ -2,7 +2,7 @@
 import { BridgeError } from "../../base/errors.ts";
 import { tryParseJson, valueAt } from "../../base/json.ts";
 import type { Fetch } from "../../base/protocol.ts";
-import { MASK } from "../../secrets/names.ts";
+import { maskEchoes } from "../../secrets/echoes.ts";
 import { clip } from "../../base/text.ts";
 import { isLocalHost, readTypedUrl } from "../../base/url.ts";
 
@@ -42,7 +42,7 @@ export function complaint(body: string, { key }: Address): string {
   const json = tryParseJson(body);
   const said = [["error", "message"], ["error"], ["message"], ["detail"]].map((path) => valueAt(json, path));
   const text = said.find((each) => typeof each === "string") ?? body;
-  return clip((key ? text.replaceAll(key, MASK) : text).trim(), 300);
+  return clip(maskEchoes(text, [key]).trim(), 300);
 }
 
 function adviceFor(status: number): string {

@@ -54,7 +54,10 @@ function shown(piece: Piece): string {
 function outcomeOf(step: Step): string {
   if (step.kind === "text") return step.text;
   if (step.kind === "search") return step.found.join(", ") || "No tool matches.";
-  return step.result ? resultText(step.result) : "The outcome is unknown: the call may or may not have run.";
+  if (step.result) return resultText(step.result);
+  return step.delivery === "unsent"
+    ? "The call was not sent."
+    : "The outcome is unknown: the call may or may not have run.";
 }
 
 function draft(turn: Turn, weight: number, limit: number): Draft {

@@ -2,8 +2,9 @@
 import type { IncomingMessage } from "node:http";
 import { pipeline } from "node:stream";
 import { constants, createUnzip } from "node:zlib";
+import { networkReason } from "../../host/network-errors.ts";
 import type { RelayRequest } from "../../relay/protocol.ts";
-import { BridgeError, messageOf } from "../../base/errors.ts";
+import { BridgeError } from "../../base/errors.ts";
 import { parseUrl } from "../../base/url.ts";
 import {
   addressSpace,
@@ -23,18 +24,8 @@ const NOT_FORWARDED =
 /** Any other header may be a credential, and stays behind when a redirect leaves the origin. */
 const PORTABLE = /^(?:accept|content-type|last-event-id|mcp-.+)$/;
 
-const REASONS: Record<string, string> = {
-  ECONNREFUSED: "nothing is listening there",
-  ENOTFOUND: "that host name does not exist",
-  EAI_AGAIN: "the host name could not be looked up",
-  ECONNRESET: "the connection was cut",
-};
-
 function failure(code: "unreachable" | "network", { host }: URL, cause: unknown): BridgeError {
-  const { code: errno = "" } = cause as NodeJS.ErrnoException;
-  const trust = /CERT|SIGNATURE/.test(errno) ? ". To trust your own authority, set NODE_EXTRA_CA_CERTS" : "";
-  const reason = REASONS[errno] ?? (messageOf(cause) || errno) + trust;
-  return new BridgeError(code, `The launcher's request to ${host} failed: ${reason}.`, { cause });
+  return new BridgeError(code, `The launcher's request to ${host} failed: ${networkReason(cause)}.`, { cause });
 }
 
 function pickHeaders(headers: IncomingMessage["headers"], wanted: (name: string) => boolean): Record<string, string> {

@@ -1,7 +1,8 @@
 // How a tool is known in the registry.
 import { createHash } from "node:crypto";
 import { canonicalJson } from "../../base/json.ts";
-import { MASK, maskUrl } from "../../secrets/names.ts";
+import { shownAddress } from "../../secrets/address.ts";
+import { namesKey } from "../../secrets/names.ts";
 import type { PageTool } from "../tool-set.ts";
 
 export interface Entry extends PageTool {
@@ -21,11 +22,14 @@ export const keyOf = (url: string, name: string): string => digest([url, name], 
 
 export const fingerprintOf = (tool: PageTool): string => digest(tool, 16);
 
-/** A URL fit to keep: without parameters that look secret, and with its fragment only if that is a route. */
+/**
+ * A URL fit to keep. Parameters that are named as keys go, any other part that looks like one is masked, and the
+ * fragment stays only if it is a route.
+ */
 export function keepableUrl(address: string): string {
   const url = new URL(address);
   if (!/^#!?\//.test(url.hash) || url.hash.includes("=")) url.hash = "";
-  const masked = maskUrl(url.href).match(/(?<=[?&])[^&#]*/g) ?? [];
-  if (masked.some((pair) => pair.endsWith(MASK))) url.search = masked.filter((pair) => !pair.endsWith(MASK)).join("&");
-  return url.href;
+  const pairs = url.search.slice(1).split("&");
+  url.search = pairs.filter((pair) => !namesKey(pair.split("=")[0] ?? "")).join("&");
+  return url.protocol === "file:" ? url.href : shownAddress(url.href);
 }

@@ -4,6 +4,7 @@ import { isRecord, tryParseJson, type JsonObject } from "../../base/json.ts";
 import type { CallToolResult, Tool } from "../../base/protocol.ts";
 import { isLocalHost } from "../../base/url.ts";
 import { readPageUrl } from "../../base/page-url.ts";
+import { MASK } from "../../secrets/names.ts";
 import { dataResult } from "../../serve/results.ts";
 import { whyNoTools } from "../findings.ts";
 import type { LivePage } from "../live-page.ts";
@@ -75,6 +76,10 @@ async function executeEntry(pages: ClientPages, args: JsonObject, signal: AbortS
   if (!entry || !mayKnow(pages, entry.url))
     throw new BridgeError("unknown-tool", "The registry has no such id. Call webmcp_search_registry.");
   const { fingerprintOf } = await import("../registry/entry.ts");
+  if (entry.url.includes(MASK)) {
+    const message = `Its page's address holds what looks like a key, so the registry has only ${entry.url}. Open the page by its URL, and call the tool there.`;
+    throw new BridgeError("bad-url", message);
+  }
   const page = await pages.open(new URL(entry.url));
   if (page.hasState && !page.tools.some(({ name }) => name === entry.name)) await page.revisit();
   // The id holds the fingerprint of the definition that the agent read.

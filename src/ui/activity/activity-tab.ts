@@ -5,7 +5,7 @@ import { exportRecords } from "../../app/audit/export.ts";
 import { AuditHistory } from "../../app/audit/history.ts";
 import { RETAINED_RECORDS, type AuditSummary } from "../../app/audit/store.ts";
 import { messageOf } from "../../base/errors.ts";
-import { maskUrl } from "../../secrets/names.ts";
+import { shownAddress } from "../../secrets/address.ts";
 import { count, formatDuration } from "../../base/text.ts";
 import { RECORDED_CHARS } from "../../bridge/audit-text.ts";
 import { visibleText } from "../asking/visible-text.ts";
@@ -67,8 +67,8 @@ function footer(app: App): HTMLElement {
     const failure = app.uploadFailure.value;
     if (!endpoint) return "";
     return failure
-      ? ` Copying to ${maskUrl(endpoint)} fails and is being retried: ${failure}.`
-      : ` Copies go to ${maskUrl(endpoint)}.`;
+      ? ` Copying to ${shownAddress(endpoint)} fails and is being retried: ${failure}.`
+      : ` Copies go to ${shownAddress(endpoint)}.`;
   };
   return el(
     "div",

@@ -4,7 +4,7 @@ import type { App } from "../../app/app.ts";
 import { messageOf } from "../../base/errors.ts";
 import { jsonEqual, stringifyJson } from "../../base/json.ts";
 import type { Tool } from "../../base/protocol.ts";
-import { maskUrl } from "../../secrets/names.ts";
+import { shownAddress } from "../../secrets/address.ts";
 import { count } from "../../base/text.ts";
 import type { Grant } from "../../bridge/grants.ts";
 import { badge, button, codeBlock, emptyState, facts, notice } from "../kit/controls.ts";
@@ -19,7 +19,7 @@ export function grantsView({ bridge, reportProblem }: App): Child {
   );
   const sourceOf = ({ sourceId }: Grant): (typeof bridge.catalogue.sources.value)[number] | undefined =>
     bridge.catalogue.sources.value.find(({ id }) => id === sourceId);
-  const aliasOf = (grant: Grant): string => sourceOf(grant)?.alias.value ?? maskUrl(grant.sourceId);
+  const aliasOf = (grant: Grant): string => sourceOf(grant)?.alias.value ?? shownAddress(grant.sourceId);
   const changed = (grant: Grant): Tool | undefined => {
     const live = sourceOf(grant)?.definitions.value.find(({ name }) => name === grant.definition.name);
     return jsonEqual(live, grant.definition) ? undefined : live;
@@ -37,7 +37,7 @@ export function grantsView({ bridge, reportProblem }: App): Child {
       { class: "pad stack" },
       el("h2", {}, grant.definition.name),
       facts({
-        Server: maskUrl(grant.sourceId),
+        Server: shownAddress(grant.sourceId),
         Allowed: new Date(grant.grantedAt).toLocaleString(),
         "SHA-256": el("code", {}, grant.hash),
       }),

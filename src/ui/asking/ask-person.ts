@@ -25,8 +25,7 @@ export function askPerson(
   place?: () => Promise<ParentNode>,
 ): Questions & { tell: (problem: string) => Promise<void> } {
   const questions = new Turns();
-  const until = (signal?: AbortSignal): AbortSignal =>
-    AbortSignal.any([bridge().parts.signal, ...(signal ? [signal] : [])]);
+  const until = (signal?: AbortSignal): AbortSignal => AbortSignal.any([bridge().closed, ...(signal ? [signal] : [])]);
   const told = new Set<string>();
   return {
     async tell(problem) {
@@ -57,7 +56,7 @@ export function askPerson(
         return askElicitation({
           serverName: server.alias.peek(),
           request,
-          validate: bridge().parts.validator.validate,
+          validate: bridge().validate,
           signal,
           parent,
         });

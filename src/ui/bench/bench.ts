@@ -1,9 +1,9 @@
 // What the bench's panes share for one server: above all, its kept work.
 import { signal, type ReadonlySignal } from "@preact/signals-core";
 import type { App } from "../../app/app.ts";
+import { workKey } from "../../app/work-keys.ts";
 import { WorkStore } from "../../app/work-store.ts";
-import { maskUrl } from "../../secrets/names.ts";
-import type { BridgeTool } from "../../bridge/call.ts";
+import { ownPolicy } from "../../bridge/policy.ts";
 import type { RemoteServer } from "../../bridge/remote-server.ts";
 import { watch } from "../kit/dom.ts";
 import type { Context } from "../shell/navigation.ts";
@@ -11,7 +11,7 @@ import type { Context } from "../shell/navigation.ts";
 export interface Bench extends Context {
   server: RemoteServer;
   work: WorkStore;
-  /** What the server's work is stored under: its URL, without any key that the URL holds. */
+  /** What the server's work is stored under. */
   key: string;
   /** The secrets that were left out of a run or a saved call, for as long as this tab is open. */
   secrets: Map<string, unknown[]>;
@@ -21,15 +21,23 @@ const stores = new WeakMap<App, WorkStore>();
 const benches = new WeakMap<RemoteServer, Bench>();
 
 export function benchFor({ app, nav }: Context, server: RemoteServer): Bench {
+  const known = benches.get(server);
+  if (known) return known;
   const work = stores.get(app) ?? new WorkStore(app.reportProblem);
-  const bench = benches.get(server) ?? { app, nav, server, work, key: maskUrl(server.id), secrets: new Map() };
+  work.adopt(app.bridge.servers.peek().map(({ id }) => id));
+  const bench = { app, nav, server, work, key: workKey(server.id), secrets: new Map() };
   stores.set(app, work);
   benches.set(server, bench);
   return bench;
 }
 
-export function toolNamed({ app, server }: Bench, name: string): BridgeTool | undefined {
-  return [...app.bridge.catalogue.toolsOf(server).values()].find(({ original }) => original.name === name);
+/** Where a saved call's secrets are in `Bench.secrets`. A run's are under its id. */
+export const savedKey = (tool: string, name: string): string => JSON.stringify([tool, name]);
+
+/** Lets a field of this name be shown, kept and compared: in one tool, or with none in all of the server's. */
+export function markNotSecret({ app, server }: Bench, toolName: string | undefined, field: string): void {
+  const policy = toolName === undefined ? server.policy.peek() : ownPolicy(server.policy.peek(), toolName);
+  app.setPolicy(server, toolName, "notSecret", [...new Set([...(policy?.notSecret ?? []), field])]);
 }
 
 /** A list from the store that follows its changes. */

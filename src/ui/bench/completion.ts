@@ -7,7 +7,7 @@ import type { FormOptions } from "../form/form.ts";
 import { button } from "../kit/controls.ts";
 import { el, onCleanup, when } from "../kit/dom.ts";
 import type { Bench } from "./bench.ts";
-import { splitSecrets } from "./kept-secrets.ts";
+import { withoutSecrets } from "./desk.ts";
 
 const PAUSE_MS = 120;
 const SHOWN = 20;
@@ -36,15 +36,16 @@ function followArrows(control: HTMLElement, list: HTMLElement): void {
 export function suggestions(bench: Bench, ref: CompletionTarget): FormOptions["below"] {
   return (slot, control, whole) => {
     // A secret goes to the server when the person sends it, and not a letter at a time before.
-    if (slot.secret()) return null;
+    if (slot.scope().isSecret) return null;
     const values = signal<string[]>([]);
     let asking = new AbortController();
     const name = String(slot.path()[0]);
     async function ask(): Promise<void> {
       asking.abort();
-      const { signal: superseded } = (asking = new AbortController());
+      asking = new AbortController();
+      const superseded = asking.signal;
       await sleep(PAUSE_MS, superseded);
-      const others = Object.entries(splitSecrets(bench, undefined, whole.value).arguments).filter(
+      const others = Object.entries(withoutSecrets(bench, whole)).filter(
         (entry): entry is [string, string] => entry[0] !== name && typeof entry[1] === "string",
       );
       const value = typeof slot.value.value === "string" ? slot.value.value : "";

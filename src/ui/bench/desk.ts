@@ -1,12 +1,13 @@
 // A form with its draft and its latest answer. It outlives its pane, so looking at another tool loses nothing.
 import { signal, type Signal } from "@preact/signals-core";
 import { jsonEqual, type JsonObject } from "../../base/json.ts";
+import { notSecretFor } from "../../bridge/tool-secrets.ts";
+import { splitSecrets } from "../../secrets/split.ts";
 import { noteFocus } from "../form/focus.ts";
 import { schemaForm, type Form, type FormOptions } from "../form/form.ts";
 import { button } from "../kit/controls.ts";
 import { el, onCleanup, scoped, watch, when } from "../kit/dom.ts";
-import type { Bench } from "./bench.ts";
-import { splitSecrets } from "./kept-secrets.ts";
+import { markNotSecret, type Bench } from "./bench.ts";
 import { createRequest, type Request } from "./request.ts";
 
 /** Beyond this many, the least recently used desk is down to what is on disk. */
@@ -22,6 +23,8 @@ export interface Desk<T> {
 }
 
 type DeskOptions = Pick<FormOptions, "schema" | "whenEmpty" | "below"> & {
+  /** The tool that it is for, if it is for one. */
+  toolName?: string;
   /** What the form takes of a value from elsewhere: a draft, an earlier form or a past call. */
   admit?: (value: JsonObject) => JsonObject;
 };
@@ -42,6 +45,12 @@ function keepFocus(item: string, { element }: Form): void {
   });
 }
 
+/** What of a form may be stored, or sent before the person sends it. */
+export function withoutSecrets({ server }: Bench, form: Pick<Form, "value" | "scope">): JsonObject {
+  const scope = form.scope.peek();
+  return splitSecrets(form.value.peek(), scope, server.secrets.known(scope.notSecret)).arguments;
+}
+
 /** Fills the form from the stored draft or from `carried`, and stores each change after that. */
 async function keepDraft(
   bench: Bench,
@@ -60,7 +69,7 @@ async function keepDraft(
     edited.value = !jsonEqual(value, blank);
     if (value === stored) return;
     stored = value;
-    void work.keepDraft(key, item, edited.peek() ? splitSecrets(bench, form.shape, value).arguments : undefined);
+    void work.keepDraft(key, item, edited.peek() ? withoutSecrets(bench, form) : undefined);
   });
   const draft = carried ? undefined : await work.draft(key, item);
   if (draft && form.value.peek() === blank) form.value.value = admit((stored = draft));
@@ -87,10 +96,14 @@ function build(bench: Bench, item: string, options: DeskOptions, before: Held | 
       (from) => button("Undo", () => (form.value.value = from), quiet),
     ),
   ];
-  const { validate } = bench.app.bridge.parts.validator;
+  const { validate } = bench.app.bridge;
   const form: Form = schemaForm({
     ...options,
     validate,
+    notSecret: {
+      names: () => notSecretFor(bench.server, options.toolName),
+      add: (name) => markNotSecret(bench, options.toolName, name),
+    },
     heading,
     onSubmit: () => form.element.closest("form")?.requestSubmit(),
   });

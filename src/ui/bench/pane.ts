@@ -2,13 +2,14 @@
 import { signal } from "@preact/signals-core";
 import type { JsonObject } from "../../base/json.ts";
 import { clip, count } from "../../base/text.ts";
+import type { Performed } from "../../bridge/operations.ts";
 import { descriptionView } from "../form/field.ts";
 import { badge, button, notice } from "../kit/controls.ts";
 import { el, onCleanup, watch, when, type Child } from "../kit/dom.ts";
 import { withRawView } from "../result/result-view.ts";
 import type { Described } from "../shell/filter.ts";
 import type { Desk } from "./desk.ts";
-import { progressView, trafficView, type Reply, type Request } from "./request.ts";
+import { progressView, trafficView, type Request } from "./request.ts";
 
 const SHORTCUT = /Mac|iP/.test(navigator.platform) ? "⌘ Enter" : "Ctrl Enter";
 
@@ -135,11 +136,16 @@ export function resultRegion<T>(request: Request<T>, view: (answer: T) => Child,
 }
 
 /** The answer to a request other than a tool call. */
-export function replyView<T>(reply: Reply<T>, formatted: (result: T) => Child, note?: Child): Child {
-  const heading = [el("h3", {}, "Result"), "error" in reply && badge("Failed", "bad"), trafficView(reply), note];
-  if ("error" in reply)
-    return el("div", { class: "stack" }, el("div", { class: "row" }, heading), notice("bad", reply.error));
-  return withRawView(reply.result, heading, () => formatted(reply.result));
+export function performedView<T>(performed: Performed<T>, formatted: (result: T) => Child, note?: Child): Child {
+  const heading = [
+    el("h3", {}, "Result"),
+    "error" in performed && badge("Failed", "bad"),
+    trafficView(performed.record ?? {}),
+    note,
+  ];
+  if ("error" in performed)
+    return el("div", { class: "stack" }, el("div", { class: "row" }, heading), notice("bad", performed.error));
+  return withRawView(performed.result, heading, () => formatted(performed.result));
 }
 
 /** Side by side where there is room, and otherwise one above the other. */

@@ -4,16 +4,14 @@ import type { SavedCall } from "../../bench/saved-calls.ts";
 import type { RunSummary } from "../../app/work-store.ts";
 import { stringifyJson } from "../../base/json.ts";
 import { clip } from "../../base/text.ts";
-
 import { clock } from "../kit/clock.ts";
 import { button } from "../kit/controls.ts";
-import { confirmAction, showDialog } from "../kit/dialog.ts";
+import { confirmAction } from "../kit/dialog.ts";
 import { el, when, type Child } from "../kit/dom.ts";
-import { following, type Bench } from "./bench.ts";
-import { savedKey } from "./kept-secrets.ts";
+import { following, savedKey, type Bench } from "./bench.ts";
 import { keyedRows } from "../kit/keyed.ts";
 import { outcomeMark, trafficView } from "./request.ts";
-import { comparable, type Shown } from "./tool-calls.ts";
+import type { Shown } from "./tool-calls.ts";
 
 const RECENT_RUNS = 6;
 const QUIET = { class: "small quiet" };
@@ -29,6 +27,11 @@ function whenRun(time: number): string {
   const date = new Date(time);
   const today = date.toDateString() === new Date().toDateString();
   return (today ? "" : `${date.toLocaleDateString([], { dateStyle: "medium" })}, `) + clock.format(date);
+}
+
+async function compareRuns(bench: Bench, [later, earlier]: RunSummary[]): Promise<void> {
+  const { showComparison } = await import("./compare-dialog.ts");
+  await showComparison(bench, `From ${whenRun(earlier!.time)} to ${whenRun(later!.time)}`, earlier!.id, later!.id);
 }
 
 function pastRow(
@@ -107,28 +110,6 @@ function keyedSection<T>(
   );
 }
 
-async function compare({ work }: Bench, runs: RunSummary[]): Promise<void> {
-  const [{ diffView }, after, before] = await Promise.all([
-    import("../result/diff-view.ts"),
-    work.callOf(runs[0]!.id),
-    work.callOf(runs[1]!.id),
-  ]);
-  if (!before || !after) return;
-  await showDialog({
-    title: `From ${whenRun(runs[1]!.time)} to ${whenRun(runs[0]!.time)}`,
-    wide: true,
-    dismissable: true,
-    body: () => [
-      el("h3", {}, "Arguments"),
-      diffView(before.arguments, after.arguments),
-      el("h3", {}, "Result"),
-      before.result && after.result
-        ? diffView(comparable(before.result), comparable(after.result))
-        : el("p", { class: "soft" }, "A result was too large to keep, so they cannot be compared."),
-    ],
-  });
-}
-
 export function historyList(bench: Bench, tool: string, actions: PastActions): HTMLElement {
   const { work, key } = bench;
   const runs = following(bench, () => work.runs(key, tool));
@@ -178,7 +159,7 @@ export function historyList(bench: Bench, tool: string, actions: PastActions): H
     when(
       () => total() > 1,
       () =>
-        button("Compare", () => compare(bench, pair()), {
+        button("Compare", () => compareRuns(bench, pair()), {
           class: "small",
           title: "The two that are ticked, or else the latest",
         }),

@@ -1,8 +1,8 @@
 import { valueAt, type JsonObject } from "../../base/json.ts";
 import type { GetPromptResult, Prompt } from "../../base/protocol.ts";
 import { clip } from "../../base/text.ts";
+import { perform, promptGet, type Performed } from "../../bridge/operations.ts";
 import type { RemoteServer } from "../../bridge/remote-server.ts";
-import { getPrompt } from "../../mcp/operations.ts";
 import { promptSchema } from "../../schema/prompt-arguments.ts";
 import { badge, emptyState } from "../kit/controls.ts";
 import { el, swap, type Child } from "../kit/dom.ts";
@@ -12,8 +12,7 @@ import { splitView } from "../shell/split-view.ts";
 import { benchFor, type Bench } from "./bench.ts";
 import { suggestions } from "./completion.ts";
 import { deskFor } from "./desk.ts";
-import { benchPane, paneHead, replyView, resultRegion, runForm } from "./pane.ts";
-import { measured, type Reply } from "./request.ts";
+import { benchPane, paneHead, performedView, resultRegion, runForm } from "./pane.ts";
 import { openResource } from "./resource-reader.ts";
 
 function messagesView(bench: Bench, { description, messages }: GetPromptResult): Child {
@@ -34,19 +33,18 @@ function messagesView(bench: Bench, { description, messages }: GetPromptResult):
 
 function promptPane(bench: Bench, prompt: Prompt): HTMLElement {
   const { name } = prompt;
-  const { connection } = bench.server;
-  const desk = deskFor<Reply<GetPromptResult>>(bench, `prompt ${name}`, {
+  const { app, server } = bench;
+  const desk = deskFor<Performed<GetPromptResult>>(bench, `prompt ${name}`, {
     schema: promptSchema(prompt),
     whenEmpty: "This prompt takes no arguments.",
     below: suggestions(bench, { type: "ref/prompt", name }),
   });
-  const send = (args: JsonObject): Promise<void> =>
-    desk.request.start((watchers) =>
-      measured(bench.server, watchers, (options) =>
-        getPrompt(connection, name, args as Record<string, string>, options),
-      ),
-    );
-  const result = resultRegion(desk.request, (reply) => replyView(reply, (got) => messagesView(bench, got)));
+  function send(args: JsonObject): Promise<void> {
+    server.secrets.noteSent(args, desk.form.scope.peek());
+    const operation = promptGet(server, name, args);
+    return desk.request.start((watchers) => perform(app.bridge, operation, { ...watchers, caller: "person" }));
+  }
+  const result = resultRegion(desk.request, (reply) => performedView(reply, (got) => messagesView(bench, got)));
   return benchPane(paneHead(prompt, null), runForm(desk, "Run", send), result);
 }
 

@@ -1,12 +1,9 @@
 // One request at a time, with its progress and a way to cancel it.
 import { batch, signal, type ReadonlySignal, type Signal } from "@preact/signals-core";
 import { nextTask } from "../../base/async.ts";
-import { messageOf } from "../../base/errors.ts";
 import type { Progress } from "../../base/protocol.ts";
 import { clip, formatBytes, formatDuration } from "../../base/text.ts";
-import type { Outcome } from "../../bridge/call.ts";
-import type { RemoteServer } from "../../bridge/remote-server.ts";
-import type { SendOptions } from "../../mcp/connection.ts";
+import type { CallOptions, Outcome } from "../../bridge/call.ts";
 import { badge, button } from "../kit/controls.ts";
 import { el, onCleanup, swap, when, type Child } from "../kit/dom.ts";
 
@@ -17,7 +14,7 @@ export interface Traffic {
   bytes?: number;
 }
 
-export type Watchers = Required<Pick<SendOptions, "signal" | "onProgress">>;
+export type Watchers = Required<Pick<CallOptions, "signal" | "onProgress">>;
 
 export interface Request<T> {
   answer: Signal<T | undefined>;
@@ -34,7 +31,8 @@ export function createRequest<T>(): Request<T> {
   let running: AbortController | undefined;
   async function start(send: (watchers: Watchers) => Promise<T>): Promise<void> {
     if (running) return;
-    const own = (running = new AbortController());
+    const own = new AbortController();
+    running = own;
     progress.value = {};
     const result = await send({
       signal: own.signal,
@@ -49,26 +47,6 @@ export function createRequest<T>(): Request<T> {
     });
   }
   return { answer, progress, start, cancel: () => running?.abort() };
-}
-
-export type Reply<T> = Traffic & ({ result: T } | { error: string });
-
-/** Sends a request that is not a tool call, and adds up what its round trips cost. */
-export async function measured<T>(
-  server: RemoteServer,
-  watchers: Watchers,
-  send: (options: SendOptions) => Promise<T>,
-): Promise<Reply<T>> {
-  const traffic: Traffic = {};
-  const onTraffic = (durationMs: number, bytes: number): void => {
-    traffic.networkMs = (traffic.networkMs ?? 0) + durationMs;
-    traffic.bytes = (traffic.bytes ?? 0) + bytes;
-  };
-  try {
-    return { result: server.scrub(await send({ ...watchers, onTraffic })), ...traffic };
-  } catch (error) {
-    return { error: watchers.signal.aborted ? "Cancelled." : server.scrub(messageOf(error)), ...traffic };
-  }
 }
 
 /** The whole time shows too where it is twice the time on the network, and longer by at least this. */

@@ -3,21 +3,21 @@ import { signal } from "@preact/signals-core";
 import { messageOf } from "../../base/errors.ts";
 import type { ReadResourceResult } from "../../base/protocol.ts";
 import { clip, count } from "../../base/text.ts";
-import { readResource } from "../../mcp/operations.ts";
+import { perform, resourceRead, type Performed } from "../../bridge/operations.ts";
 import { badge, button, checkbox, errorNotice } from "../kit/controls.ts";
 import { showDialog } from "../kit/dialog.ts";
 import { el, onCleanup, watch, when, type Child } from "../kit/dom.ts";
 import { listView, resourceContentsView } from "../result/content-view.ts";
 import type { Bench } from "./bench.ts";
-import { replyView, resultRegion } from "./pane.ts";
-import { createRequest, measured, progressView, type Reply, type Request } from "./request.ts";
+import { performedView, resultRegion } from "./pane.ts";
+import { createRequest, progressView, type Request } from "./request.ts";
 
-export type Reading = Reply<ReadResourceResult> & { uri: string };
+export type Reading = Performed<ReadResourceResult> & { uri: string };
 
-export function read({ server }: Bench, request: Request<Reading>, uri: string, fresh = true): Promise<void> {
+export function read({ app, server }: Bench, request: Request<Reading>, uri: string, fresh = true): Promise<void> {
   return request.start(async (watchers) => ({
     uri,
-    ...(await measured(server, watchers, (options) => readResource(server.connection, uri, { ...options, fresh }))),
+    ...(await perform(app.bridge, resourceRead(server, uri, fresh), { ...watchers, caller: "person" })),
   }));
 }
 
@@ -59,7 +59,7 @@ export function readingView(bench: Bench, request: Request<Reading>, lead: Child
       ? listView("contents", all, resourceContentsView)
       : el("p", { class: "soft" }, "The resource has no contents.");
   const cached = (reply: Reading): Child =>
-    "result" in reply && reply.networkMs === undefined && badge("cached", "accent", "Within the server's ttlMs");
+    reply.record?.outcome === "cached" && badge("cached", "accent", "Within the server's ttlMs");
   return [
     el(
       "div",
@@ -70,7 +70,7 @@ export function readingView(bench: Bench, request: Request<Reading>, lead: Child
         (uri) => liveUpdates(bench, request, uri),
       ),
     ),
-    resultRegion(request, (reply) => replyView(reply, contents, cached(reply)), true),
+    resultRegion(request, (reply) => performedView(reply, contents, cached(reply)), true),
   ];
 }
 

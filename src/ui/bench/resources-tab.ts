@@ -38,7 +38,11 @@ function templatePane(bench: Bench, template: ResourceTemplate): HTMLElement {
     whenEmpty: "This template has no variables.",
     below: suggestions(bench, { type: "ref/resource", uri: uriTemplate }),
   });
-  const send = (values: JsonObject): Promise<void> => read(bench, desk.request, expandTemplate(uriTemplate, values));
+  function send(values: JsonObject): Promise<void> {
+    // In the URI, a secret no longer has its name.
+    bench.server.secrets.noteSent(values, desk.form.scope.peek());
+    return read(bench, desk.request, expandTemplate(uriTemplate, values));
+  }
   const address = when(
     () => desk.request.answer.value?.uri,
     (uri) => el("code", { class: "bench-uri" }, clip(uri, 2000)),

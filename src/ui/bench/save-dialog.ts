@@ -1,11 +1,11 @@
 import { signal } from "@preact/signals-core";
-import { WORK_LIMITS } from "../../app/work-store.ts";
 import { clip, formatBytes } from "../../base/text.ts";
+import { KEPT_RESULT_BYTES } from "../../bench/saved-calls.ts";
+import { secretNames } from "../../bench/suite.ts";
 import { button, labelled, notice, textInput } from "../kit/controls.ts";
 import { dialogActions, showDialog } from "../kit/dialog.ts";
 import { el } from "../kit/dom.ts";
-import type { Bench } from "./bench.ts";
-import { savedKey, secretNames } from "./kept-secrets.ts";
+import { savedKey, type Bench } from "./bench.ts";
 import type { Shown } from "./tool-calls.ts";
 
 /** Asks for a name, and saves a run with its result. */
@@ -29,7 +29,7 @@ export async function saveRun(bench: Bench, shown: Shown): Promise<void> {
         labelled("Name", input, "Its result is saved too, to test the server against later."),
         call.secrets.length > 0 && notice("accent", `Secrets are not saved: ${secretNames(call)}.`),
         !call.result &&
-          notice("warn", `The result is over ${formatBytes(WORK_LIMITS.itemBytes)}, so only the arguments are saved.`),
+          notice("warn", `The result is over ${formatBytes(KEPT_RESULT_BYTES)}, so only the arguments are saved.`),
         dialogActions(
           button("Cancel", () => close()),
           el("button", { class: "primary" }, "Save"),

@@ -1,32 +1,36 @@
 // All of a server's saved calls: testing them as a suite, exporting and importing.
 import { signal, type Signal } from "@preact/signals-core";
+import { keepCall, type ToolRun } from "../../bench/run-call.ts";
 import { readCallsFile, writeCallsFile, type SavedCall } from "../../bench/saved-calls.ts";
 import type { Placed } from "../../app/work-store.ts";
 import { messageOf } from "../../base/errors.ts";
 import { formatPath, stringifyJson } from "../../base/json.ts";
 import { clip, count } from "../../base/text.ts";
+import { comparable, testCall, type TestResult } from "../../bench/suite.ts";
 import type { RemoteServer } from "../../bridge/remote-server.ts";
 import { readSchema, type Shape } from "../../schema/form/shape.ts";
 import { readNumber, shapeAt } from "../../schema/form/values.ts";
+import { joinSecrets } from "../../secrets/split.ts";
 import { badge, button, emptyState, errorNotice, labelled, type Tone } from "../kit/controls.ts";
 import { showDialog } from "../kit/dialog.ts";
 import { el, onCleanup, swap, when, type Child } from "../kit/dom.ts";
 import { download, openFileButton } from "../kit/transfer.ts";
 import { diffView } from "../result/diff-view.ts";
 import type { Context } from "../shell/navigation.ts";
-import { benchFor, following, toolNamed, type Bench } from "./bench.ts";
-import { joinSecrets, savedKey, splitSecrets } from "./kept-secrets.ts";
+import { benchFor, following, savedKey, type Bench } from "./bench.ts";
 import { keyedRows } from "../kit/keyed.ts";
 import { deleteSavedButton } from "./past-calls.ts";
-import { testCall, type Finding } from "./suite.ts";
-import { comparable, confirmDestructive } from "./tool-calls.ts";
+import { confirmDestructive, keepRun } from "./tool-calls.ts";
+import { unseenView } from "./unseen.ts";
 
+type Finding = TestResult | { status: "running" };
 type Findings = Signal<ReadonlyMap<string, Finding>>;
 
 const TONES: Record<Finding["status"], Tone | undefined> = {
   same: "good",
   changed: "bad",
   failed: "bad",
+  "partly compared": "warn",
   skipped: "warn",
   ran: undefined,
   running: "accent",
@@ -35,8 +39,8 @@ const TONES: Record<Finding["status"], Tone | undefined> = {
 const keyOf = ({ tool, name }: SavedCall): string => savedKey(tool, name);
 
 function shapeOf(bench: Bench, { tool }: SavedCall): Shape | undefined {
-  const found = toolNamed(bench, tool);
-  return found && readSchema(found.original.inputSchema);
+  const found = bench.server.toolNamed(tool);
+  return found && readSchema(found.inputSchema);
 }
 
 function note(findings: Findings, call: SavedCall, finding: Finding): void {
@@ -67,11 +71,12 @@ function suiteRow(bench: Bench, call: SavedCall, findings: Findings): HTMLElemen
   function details(found: Finding): Child {
     const result = "result" in found ? found.result : undefined;
     const accept = async (): Promise<void> => {
-      note(findings, call, { status: "same" });
+      note(findings, call, { status: "ran", reason: "The new result is saved." });
       await bench.work.replaceSaved(bench.key, { ...call, result });
     };
     return [
       "reason" in found && el("small", {}, clip(found.reason, 600)),
+      "unseen" in found && unseenView(bench, call.tool, found.unseen),
       found.status === "changed" && diffView(comparable(call.result), comparable(result)),
       result && el("div", {}, button("Keep the new result", accept, { class: "small" })),
     ];
@@ -109,8 +114,10 @@ function tally(findings: Findings): string {
 /** A file that someone wrote by hand may hold secrets. They go no further than this tab's memory. */
 async function importCalls(bench: Bench, text: string): Promise<Placed[] | undefined> {
   const read = readCallsFile(text).map((call) => {
-    const { values, ...split } = splitSecrets(bench, shapeOf(bench, call), call.arguments);
-    return { values, call: { ...call, arguments: split.arguments, secrets: [...split.secrets, ...call.secrets] } };
+    const original = bench.server.toolNamed(call.tool) ?? { name: call.tool, inputSchema: {} };
+    const { call: keep, secrets: values } = keepCall({ source: bench.server, original }, call.arguments, call.result);
+    const kept = keep();
+    return { values, call: { ...call, ...kept, secrets: [...kept.secrets, ...call.secrets] } };
   });
   const placed = await bench.work.save(
     bench.key,
@@ -136,24 +143,29 @@ function suiteView(bench: Bench): Child {
   const calls = (): SavedCall[] => saved.value ?? [];
   const findings: Findings = signal(new Map());
   const running = signal<AbortController>();
-  const [error, imported] = [signal(""), signal("")];
+  const error = signal("");
+  const imported = signal("");
   onCleanup(() => running.value?.abort());
 
   async function testAll(): Promise<void> {
     const all = calls();
-    if (!(await confirmDestructive(all.flatMap(({ tool }) => toolNamed(bench, tool) ?? [])))) return;
-    const { signal: stopped } = (running.value = new AbortController());
+    if (!(await confirmDestructive(all.flatMap(({ tool }) => server.toolNamed(tool) ?? [])))) return;
+    running.value = new AbortController();
+    const stopped = running.value.signal;
     findings.value = new Map();
     for (const call of all) {
       if (stopped.aborted) break;
       note(findings, call, { status: "running" });
-      note(findings, call, await testCall(bench, call, stopped));
+      const secrets = bench.secrets.get(keyOf(call));
+      const onRun = (run: ToolRun): unknown => keepRun(bench, run);
+      note(findings, call, await testCall(bench.app.bridge, server, call, { secrets, signal: stopped, onRun }));
     }
     running.value = undefined;
   }
 
   async function onFile(text: string): Promise<void> {
-    error.value = imported.value = "";
+    error.value = "";
+    imported.value = "";
     findings.value = new Map();
     try {
       const placed = await importCalls(bench, text);
@@ -166,7 +178,7 @@ function suiteView(bench: Bench): Child {
 
   const none = (): boolean => calls().length === 0;
   const exportAll = (): void =>
-    download(`${server.alias.value}-calls.json`, writeCallsFile(key, calls()), "application/json");
+    download(`${server.alias.value}-calls.json`, writeCallsFile(server, calls()), "application/json");
   const list = el("ul", { class: "suite-list", hidden: none });
   keyedRows(
     list,

@@ -1,19 +1,13 @@
-// Calling a tool from the bench, and keeping the run.
-import type { KeptCall } from "../../bench/saved-calls.ts";
-import { argumentPath } from "../../schema/arguments.ts";
-import { maskResult } from "../../secrets/mask.ts";
-import { WORK_LIMITS, type RunSummary } from "../../app/work-store.ts";
-import { stringifyJson, valueAt, withValueAt, type JsonObject } from "../../base/json.ts";
-import type { CallToolResult } from "../../base/protocol.ts";
+// A tool's runs on the bench: asking before a destructive one, and keeping each.
+import { afterPaint } from "../../app/platform.ts";
+import type { RunSummary } from "../../app/work-store.ts";
+import { stringifyJson } from "../../base/json.ts";
+import type { CallToolResult, Tool } from "../../base/protocol.ts";
 import { clip } from "../../base/text.ts";
-import type { AuditRecord, BridgeTool, CallOptions } from "../../bridge/call.ts";
-import { fillsFor } from "../../bridge/policy.ts";
-import { readSchema } from "../../schema/form/shape.ts";
+import type { ToolRun } from "../../bench/run-call.ts";
+import type { KeptCall } from "../../bench/saved-calls.ts";
 import { confirmAction } from "../kit/dialog.ts";
 import type { Bench } from "./bench.ts";
-import { splitSecrets } from "./kept-secrets.ts";
-
-const KEEP_AFTER_MS = 20;
 
 /** A run, or a saved call, as the pane shows it. */
 export interface Shown extends Partial<Pick<RunSummary, "id" | "outcome" | "networkMs" | "durationMs" | "bytes">> {
@@ -28,8 +22,8 @@ export interface Shown extends Partial<Pick<RunSummary, "id" | "outcome" | "netw
 }
 
 /** Pressing Run is consent, except for a tool that its server calls destructive. */
-export async function confirmDestructive(tools: BridgeTool[]): Promise<boolean> {
-  const names = [...new Set(tools.map(({ original }) => original))]
+export async function confirmDestructive(tools: Tool[]): Promise<boolean> {
+  const names = [...new Set(tools)]
     .filter(({ annotations }) => annotations?.destructiveHint === true)
     .map(({ name }) => name);
   if (names.length === 0) return true;
@@ -38,35 +32,8 @@ export async function confirmDestructive(tools: BridgeTool[]): Promise<boolean> 
   return confirmAction(`Run ${clip(names.join(", "), 300)}?`, message, "Run anyway");
 }
 
-function keepable(result: CallToolResult, bytes: number | undefined, secrets: unknown[]): CallToolResult | undefined {
-  try {
-    return (bytes ?? 0) > WORK_LIMITS.itemBytes ? undefined : maskResult(result, secrets);
-  } catch {
-    // JSON in a text may nest too deeply to be searched for secrets.
-    return undefined;
-  }
-}
-
-/** Without what the policy fills in, since a value typed there is never the one that is sent. */
-export function withoutFills({ server }: Bench, { original }: BridgeTool, args: JsonObject): JsonObject {
-  return Object.keys(fillsFor(server.policy.peek(), original))
-    .map((name) => argumentPath(name, original.inputSchema))
-    .reduce((rest, path) => (valueAt(rest, path) === undefined ? rest : withValueAt(rest, path, undefined)), args);
-}
-
-export async function callAndKeep(
-  bench: Bench,
-  tool: BridgeTool,
-  given: JsonObject,
-  options: CallOptions,
-): Promise<Shown> {
-  const args = withoutFills(bench, tool, given);
-  let record: AuditRecord | undefined;
-  const result = await bench.app.bridge.call(tool.name, args, {
-    ...options,
-    caller: "person",
-    onRecord: (ended) => (record = ended),
-  });
+/** Adds a run to the history, once its result has been painted. */
+export function keepRun(bench: Bench, { record, result, call, secrets }: ToolRun): Shown {
   const {
     id = crypto.randomUUID(),
     time = Date.now(),
@@ -75,26 +42,12 @@ export async function callAndKeep(
     durationMs,
     bytes,
   } = record ?? {};
-  const traffic = { networkMs, durationMs, bytes };
-  const { values, ...rest } = splitSecrets(bench, readSchema(tool.original.inputSchema), args);
-  let kept: KeptCall | undefined;
-  const call = (): KeptCall =>
-    (kept ??= {
-      tool: tool.original.name,
-      ...rest,
-      result: keepable(result, bytes, values),
-    });
-  if (values.length > 0) bench.secrets.set(id, values);
-  const preview = clip(stringifyJson(rest.arguments), 200);
-  const run = { id, server: bench.key, tool: tool.original.name, time, outcome, preview, ...traffic };
-  // After the result has been painted.
-  setTimeout(() => void bench.work.addRun(run, call()), KEEP_AFTER_MS);
-  return { id, outcome, ...traffic, call, result, secrets: values };
-}
-
-/** What two results are compared by. `_meta` holds trace ids and the like, which differ every time. */
-export function comparable(result: CallToolResult | undefined): unknown {
-  if (!result) return "(too large to keep)";
-  const { content, structuredContent, isError } = result;
-  return { content, ...(structuredContent !== undefined && { structuredContent }), ...(isError && { isError }) };
+  const facts = { id, outcome, networkMs, durationMs, bytes };
+  if (secrets.length > 0) bench.secrets.set(id, secrets);
+  void afterPaint().then(() => {
+    const kept = call();
+    const preview = clip(stringifyJson(kept.arguments), 200);
+    return bench.work.addRun({ ...facts, server: bench.key, tool: kept.tool, time, preview }, kept);
+  });
+  return { ...facts, call, result, secrets };
 }

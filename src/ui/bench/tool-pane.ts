@@ -3,10 +3,12 @@ import { computed, signal } from "@preact/signals-core";
 import type { JsonObject } from "../../base/json.ts";
 import type { Tool } from "../../base/protocol.ts";
 import { clip } from "../../base/text.ts";
+import { runCall, withoutFills } from "../../bench/run-call.ts";
+import { secretNames } from "../../bench/suite.ts";
 import { errorCodeOf, type BridgeTool } from "../../bridge/call.ts";
 import { fillsFor, resolvePolicy } from "../../bridge/policy.ts";
 import type { RemoteServer } from "../../bridge/remote-server.ts";
-
+import { joinSecrets } from "../../secrets/split.ts";
 import { focusControl } from "../form/slot.ts";
 import { badge, button, fold, notice } from "../kit/controls.ts";
 import { showDialog } from "../kit/dialog.ts";
@@ -18,13 +20,12 @@ import { errorDataCard, failureBadge, resultView } from "../result/result-view.t
 import type { Context } from "../shell/navigation.ts";
 import { benchFor, type Bench } from "./bench.ts";
 import { deskFor } from "./desk.ts";
-import { joinSecrets, secretNames } from "./kept-secrets.ts";
 import { benchPane, paneHead, resultRegion, runForm } from "./pane.ts";
 import { historyList, savedList, type PastActions } from "./past-calls.ts";
 import { outcomeMark, trafficView } from "./request.ts";
 import { openResource } from "./resource-reader.ts";
 import { saveRun } from "./save-dialog.ts";
-import { callAndKeep, confirmDestructive, withoutFills, type Shown } from "./tool-calls.ts";
+import { confirmDestructive, keepRun, type Shown } from "./tool-calls.ts";
 
 function claims({ annotations = {}, execution }: Tool): Child {
   const title = "The server's own claim";
@@ -108,7 +109,7 @@ function shownView(bench: Bench, tool: Tool, shown: Shown): Child {
     const data = result?.structuredContent !== undefined && errorDataCard(result.structuredContent);
     return el("div", { class: "stack" }, el("div", { class: "row" }, heading), message, data, sent);
   }
-  const { validate } = bench.app.bridge.parts.validator;
+  const { validate } = bench.app.bridge;
   // A kept result has its secrets masked, so it need not match the schema any more.
   const outputSchema = shown.result && tool.outputSchema;
   return [
@@ -128,16 +129,19 @@ export function toolPane(context: Context, server: RemoteServer, tool: BridgeToo
   const { original, definition } = tool;
   const desk = deskFor<Shown>(bench, `tool ${original.name}`, {
     schema: definition.inputSchema,
+    toolName: original.name,
     whenEmpty: "This tool takes no arguments.",
-    admit: (value) => withoutFills(bench, tool, value),
+    admit: (value) => withoutFills(tool, value),
   });
   const { request, form } = desk;
   const missing = signal("");
 
   async function send(args: JsonObject, skipValidation: boolean): Promise<void> {
-    if (request.progress.value || !(await confirmDestructive([tool]))) return;
+    if (request.progress.value || !(await confirmDestructive([original]))) return;
     missing.value = "";
-    await request.start((watchers) => callAndKeep(bench, tool, args, { ...watchers, skipValidation }));
+    await request.start(async (watchers) =>
+      keepRun(bench, await runCall(bench.app.bridge, tool, args, { ...watchers, skipValidation })),
+    );
   }
 
   function edit(past: Shown): void {

@@ -91,6 +91,7 @@ function conversationView(chat: Chat, model: () => ChatModel | undefined): Child
           running: () => chat.run.value?.turn === turn,
           canRetry: () => !!model() && chat.turns.value.at(-1) === turn,
           retry,
+          masked: (call) => chat.kept.call(call),
         }),
     ),
   ];

@@ -1,7 +1,7 @@
 // Where the person writes: the text, its attachments, and slash commands.
 import { batch, computed, signal } from "@preact/signals-core";
 import type { Chat } from "../../app/chat/chat.ts";
-import { promptSources, resourceSources, type Source } from "../../app/chat/sources.ts";
+import { promptSources, resourceSources, type Source } from "../../chat/sources.ts";
 import { messageOf } from "../../base/errors.ts";
 import { clip } from "../../base/text.ts";
 import type { Bridge } from "../../bridge/bridge.ts";

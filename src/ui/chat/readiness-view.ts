@@ -1,5 +1,5 @@
 // What stands between the person and the built-in model, and what to do about it.
-import type { BuiltIn, Readiness } from "../../chat/built-in/readiness.ts";
+import type { BuiltIn, Readiness } from "../../app/chat/readiness.ts";
 import { button } from "../kit/controls.ts";
 import { el, swap, type Child } from "../kit/dom.ts";
 

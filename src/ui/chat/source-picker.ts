@@ -1,6 +1,6 @@
 // Choosing a server's prompt or resource, and filling in what it asks for.
 import { computed, signal } from "@preact/signals-core";
-import type { Source } from "../../app/chat/sources.ts";
+import type { Source } from "../../chat/sources.ts";
 import { button, emptyState, labelled, textInput } from "../kit/controls.ts";
 import { dialogActions, showDialog } from "../kit/dialog.ts";
 import { el, when } from "../kit/dom.ts";

@@ -1,7 +1,6 @@
 // One turn: the request, then what the model said and did.
 import { computed, signal, type ReadonlySignal } from "@preact/signals-core";
 import { stringifyJson } from "../../base/json.ts";
-import { maskSecrets } from "../../secrets/names.ts";
 import { clip, count, formatDuration } from "../../base/text.ts";
 import { refusalOf, type Attachment, type CallStep, type Ending, type Step, type Turn } from "../../chat/turn.ts";
 import { badge, button, codeBlock, fold, notice, type Tone } from "../kit/controls.ts";
@@ -16,6 +15,8 @@ export interface TurnControls {
   running: () => boolean;
   canRetry: () => boolean;
   retry: () => void;
+  /** A call with its secrets masked. */
+  masked: (call: CallStep) => CallStep;
 }
 
 function card(summary: Child, isCut: () => boolean | undefined, content: () => Child): HTMLElement {
@@ -30,19 +31,19 @@ function card(summary: Child, isCut: () => boolean | undefined, content: () => C
 }
 
 function statusOf(call: CallStep, running: boolean): [label: string, tone: Tone] {
-  if (!call.result) return running ? ["running", "accent"] : ["outcome unknown", "warn"];
+  if (!call.result && running) return ["running", "accent"];
   const refusal = refusalOf(call);
   if (refusal) return [refusal.replaceAll("-", " "), "warn"];
+  if (!call.result) return ["not sent", "warn"];
   return call.result.isError ? ["error", "bad"] : ["done", "good"];
 }
 
 function callCard(
   call: ReadonlySignal<CallStep>,
-  running: () => boolean,
+  { running, masked }: TurnControls,
   isCut: () => boolean | undefined,
 ): HTMLElement {
-  const { name, args } = call.peek();
-  const shown = maskSecrets(args);
+  const { name, args: shown } = masked(call.peek());
   const summary = [
     el("span", { class: "mono ellipsis chat-tool" }, clip(name, 100)),
     el("span", { class: "mono grow ellipsis" }, clip(stringifyJson(shown), 200)),
@@ -80,11 +81,11 @@ function answerView(text: () => string): HTMLElement {
 }
 
 /** A step keeps its place and its kind, though a call gains its result and a text grows. */
-function stepView(turn: ReadonlySignal<Turn>, at: number, running: () => boolean): Child {
+function stepView(turn: ReadonlySignal<Turn>, at: number, controls: TurnControls): Child {
   const step = computed(() => turn.value.steps[at] as Step);
   const first = step.peek();
   const latest = step as ReadonlySignal<never>;
-  if (first.kind === "call") return callCard(latest, running, () => turn.value.cut?.steps.includes(at));
+  if (first.kind === "call") return callCard(latest, controls, () => turn.value.cut?.steps.includes(at));
   if (first.kind === "text") return answerView(() => (latest as ReadonlySignal<typeof first>).value.text);
   const summary = el(
     "span",
@@ -105,7 +106,8 @@ function endingView(ending: Ending | undefined): Child {
   return note && el("p", { class: "soft" }, note);
 }
 
-export function turnView(turn: ReadonlySignal<Turn>, { running, canRetry, retry }: TurnControls): HTMLElement {
+export function turnView(turn: ReadonlySignal<Turn>, controls: TurnControls): HTMLElement {
+  const { running, canRetry, retry } = controls;
   const { text, attachments } = turn.peek().request;
   const stepCount = computed(() => turn.value.steps.length);
   const answer = computed(() =>
@@ -138,7 +140,7 @@ export function turnView(turn: ReadonlySignal<Turn>, { running, canRetry, retry 
     attachments.map(attachmentCard),
     keyed(
       () => Array.from({ length: stepCount.value }, (_, at) => at),
-      (at) => stepView(turn, at, running),
+      (at) => stepView(turn, at, controls),
     ),
     swap(running, (now) => (now ? el("p", { class: "soft chat-working" }, "Working…") : afterwards())),
   );

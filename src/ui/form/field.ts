@@ -1,7 +1,7 @@
 // One field: its label, hint, errors and menu, around the control that its shape calls for.
 import { isWithin } from "../../schema/form/issues.ts";
 import { boundsOf, titleOf, typeName } from "../../schema/form/labels.ts";
-import { isMarkedSecret } from "../../secrets/names.ts";
+import { holdsSecret } from "../../secrets/fields.ts";
 import { computed, signal } from "@preact/signals-core";
 import { formatPath, jsonEqual } from "../../base/json.ts";
 import { clip } from "../../base/text.ts";
@@ -12,7 +12,6 @@ import { jsonEditor } from "./json-editor.ts";
 import { listControl } from "./list-control.ts";
 import { objectControl } from "./object-control.ts";
 import { checklistControl, choiceControl, typedControl } from "./scalar-controls.ts";
-import { holdsSecret } from "./secrets.ts";
 import type { Shape } from "../../schema/form/shape.ts";
 import { focusControl, nameOf, type FieldParts, type FormContext, type Slot } from "./slot.ts";
 import { unionControl } from "./union-control.ts";
@@ -119,18 +118,19 @@ export function field(form: FormContext, slot: Slot, shape: Shape, lead?: Child)
     "aria-required": slot.required && !slot.row ? true : undefined,
     "aria-invalid": () => errors.value !== "",
   };
-  const secret = (): boolean => slot.secret() || isMarkedSecret(shape.schema);
-  const parts: FieldParts = { form, slot: { ...slot, secret }, shape, attributes, revealed: () => revealed.value };
+  const secret = (): boolean => slot.scope().isSecret;
+  const parts: FieldParts = { form, slot, shape, attributes, revealed: () => revealed.value };
 
   const actions = (): Action[] => [
     ...valueActions(slot, shape),
     shape.kind !== "json" && !asJson.value && ["Edit as JSON", () => (asJson.value = true)],
     asJson.value && canBeForm.value && ["Edit in the form", () => (asJson.value = false)],
-    (secret() || holdsSecret(shape, slot.value.value)) &&
+    (secret() || holdsSecret(slot.value.value, slot.scope())) &&
       (!group() || shape.kind === "union") && [
         revealed.value ? "Hide" : "Show",
         () => (revealed.value = !revealed.value),
       ],
+    secret() && form.onNotSecret !== undefined && ["Not a secret", () => form.onNotSecret?.(slot.scope().field)],
   ];
   const title = !slot.row && titleOf(shape.schema, name());
   const facts = [typeName(shape), shape.nullable && "or null"].filter(Boolean).join(" ");

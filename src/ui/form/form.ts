@@ -2,12 +2,12 @@
 import { computed, signal, type ReadonlySignal, type Signal } from "@preact/signals-core";
 import { asRecord, type JsonObject } from "../../base/json.ts";
 import { describeIssue, type Issue, type Validate, type Verdict } from "../../schema/verdict.ts";
+import { holdsSecret, scopeOf, type SecretScope } from "../../secrets/fields.ts";
 import { button, segmented } from "../kit/controls.ts";
 import { el, swap, watch, when, type Child } from "../kit/dom.ts";
 import { control, field } from "./field.ts";
 import { issuesToShow } from "../../schema/form/issues.ts";
 import { jsonEditor } from "./json-editor.ts";
-import { holdsSecret } from "./secrets.ts";
 import { readSchema, type Shape } from "../../schema/form/shape.ts";
 import type { FieldParts, FormContext, Slot } from "./slot.ts";
 import { fits, starterObject } from "../../schema/form/values.ts";
@@ -23,13 +23,17 @@ export interface FormOptions {
   whenEmpty?: string;
   /** Enter was pressed in a one-line field. */
   onSubmit?: () => void;
+  /** The names of the fields that the person has said are no secrets, and the way to say so. */
+  notSecret?: { names: () => readonly string[]; add: (name: string) => void };
   /** Adds something under each text control. */
-  below?: (slot: Slot, control: HTMLElement, whole: ReadonlySignal<JsonObject>) => Child;
+  below?: (slot: Slot, control: HTMLElement, whole: Pick<Form, "value" | "scope">) => Child;
 }
 
 export interface Form {
   element: HTMLElement;
   shape: Shape;
+  /** Where its secrets are. */
+  scope: ReadonlySignal<SecretScope>;
   /** What the form would send. Writing to it fills the form in. */
   value: Signal<JsonObject>;
   issues: ReadonlySignal<Issue[]>;
@@ -47,6 +51,7 @@ export function schemaForm(options: FormOptions): Form {
   const { schema, validate } = options;
   const shape = readSchema(schema);
   const value = signal(starterObject(shape, options.allDefaults));
+  const scope = computed(() => scopeOf(schema, options.notSecret?.names()));
   const verdict = signal<Verdict>();
   const attempted = signal(false);
   const issues = computed(() => issuesToShow(verdict.value, shape, value.peek(), attempted.value));
@@ -55,7 +60,8 @@ export function schemaForm(options: FormOptions): Form {
     unparsed: signal(new Set()),
     field: (slot, child, lead) => field(form, slot, child, lead),
     submit: () => options.onSubmit?.(),
-    below: (slot, input) => options.below?.(slot, input, value),
+    onNotSecret: options.notSecret?.add,
+    below: (slot, input) => options.below?.(slot, input, { value, scope }),
   };
 
   let judging: Promise<Verdict>;
@@ -100,7 +106,7 @@ export function schemaForm(options: FormOptions): Form {
     value,
     set: (next) => (value.value = asRecord(next)),
     required: true,
-    secret: () => false,
+    scope: () => scope.value,
   };
   const attributes = { "aria-label": "Whole value as JSON", "aria-invalid": () => issues.value.length > 0 };
   const parts: FieldParts = { form, slot, shape, attributes, revealed: () => revealed.value };
@@ -118,7 +124,7 @@ export function schemaForm(options: FormOptions): Form {
       { class: "row" },
       el("div", { class: "row grow" }, options.heading),
       when(
-        () => view.value === "JSON" && holdsSecret(shape, value.value),
+        () => view.value === "JSON" && holdsSecret(value.value, scope.value),
         () =>
           button(
             () => (revealed.value ? "Hide secrets" : "Show secrets"),
@@ -142,5 +148,5 @@ export function schemaForm(options: FormOptions): Form {
     attempted.value = false;
     return starterObject(shape, options.allDefaults);
   }
-  return { element, shape, value, issues, verdict, check, isUnparsed, startOver };
+  return { element, shape, scope, value, issues, verdict, check, isUnparsed, startOver };
 }

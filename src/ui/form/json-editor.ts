@@ -2,23 +2,24 @@
 import { batch, signal, untracked } from "@preact/signals-core";
 import { isRecord, stringifyJson } from "../../base/json.ts";
 import { placeholderFor } from "../../schema/form/labels.ts";
+import { mapSecrets } from "../../secrets/fields.ts";
+import { StandIns } from "../../secrets/stand-ins.ts";
 import { button } from "../kit/controls.ts";
 import { el, uniqueId, watch, when } from "../kit/dom.ts";
 import { readJsonText } from "../../schema/form/json-text.ts";
-import { createMasks, mapSecrets } from "./secrets.ts";
 import type { FieldParts } from "./slot.ts";
 
 export function jsonEditor({ form, slot, shape, attributes, revealed }: FieldParts): HTMLElement {
   const errorId = uniqueId("json-error");
   const error = signal("");
-  let masks = createMasks();
+  let masks = new StandIns();
   /** The value that the text stands for, and whether its secrets were hidden. */
   let shown: { value: unknown; hidden: boolean } | undefined;
 
   function show(): void {
     shown = { value: slot.value.value, hidden: !revealed() };
-    masks = createMasks();
-    const value = shown.hidden ? mapSecrets(shape, shown.value, masks.hide, slot.secret) : shown.value;
+    masks = new StandIns();
+    const value = shown.hidden ? mapSecrets(shown.value, slot.scope(), masks.hide) : shown.value;
     editor.value = value === undefined ? "" : stringifyJson(value, 2);
     error.value = "";
   }

@@ -47,7 +47,7 @@ export function typedControl(parts: FieldParts<ShapeOf<"text" | "number">>): HTM
     });
     return el("div", { class: "field-control" }, control, form.below?.(slot, control));
   }
-  return swap(() => slot.secret() && !parts.revealed(), build);
+  return swap(() => slot.scope().isSecret && !parts.revealed(), build);
 }
 
 /** Choices go by their place in the list, so 1 and "1" stay apart. */

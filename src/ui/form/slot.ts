@@ -1,7 +1,7 @@
 // What every field is given: its place in the value, and the form that it belongs to.
 import { computed, type ReadonlySignal, type Signal } from "@preact/signals-core";
 import { valueAt, type Path } from "../../base/json.ts";
-import { looksSecret } from "../../secrets/names.ts";
+import { within, type SecretScope } from "../../secrets/fields.ts";
 import type { Issue } from "../../schema/verdict.ts";
 import type { Child } from "../kit/dom.ts";
 import type { Shape } from "../../schema/form/shape.ts";
@@ -15,7 +15,7 @@ export interface Slot {
   required: boolean;
   /** A list's item or a map's entry. It is removed, never unset. */
   row?: { remove: () => void; blank: unknown };
-  secret: () => boolean;
+  scope: () => SecretScope;
 }
 
 export interface FormContext {
@@ -26,6 +26,8 @@ export interface FormContext {
   field: (slot: Slot, shape: Shape, lead?: Child) => HTMLElement;
   /** Enter was pressed in a one-line field. */
   submit: () => void;
+  /** The person says that the field of this name is no secret. */
+  onNotSecret?: (name: string) => void;
   below?: (slot: Slot, control: HTMLElement) => Child;
 }
 
@@ -40,13 +42,13 @@ export interface FieldParts<S extends Shape = Shape> {
 }
 
 export function childSlot(parent: Slot, key: () => string | number, own: Pick<Slot, "set" | "required" | "row">): Slot {
-  const secret = computed(() => parent.secret() || looksSecret(String(key())));
+  const scope = computed(() => within(parent.scope(), parent.value.value, key()));
   return {
     ...own,
     path: () => [...parent.path(), key()],
     value: computed(() => valueAt(parent.value.value, [key()])),
     set: (value) => own.set(value === undefined ? own.row?.blank : value),
-    secret: () => secret.value,
+    scope: () => scope.value,
   };
 }
 

@@ -7,9 +7,9 @@ import { isReadOnly, type BridgeTool } from "../../bridge/call.ts";
 import { grantKey } from "../../bridge/grants.ts";
 import { button, checkbox, labelled, select } from "../kit/controls.ts";
 import { el, when, type Child } from "../kit/dom.ts";
-import type { Scope } from "./scope.ts";
+import type { PolicyScope } from "./scope.ts";
 
-export function accessSetting({ app, source, toolName, tools, get, set }: Scope): Child {
+export function accessSetting({ app, source, toolName, tools, get, set }: PolicyScope): Child {
   const { grants } = app.bridge;
   const isGranted = (tool: BridgeTool): boolean =>
     jsonEqual(grants.all.value.get(grantKey(tool))?.definition, tool.original);

@@ -1,7 +1,7 @@
 import { isReadOnly } from "../../bridge/call.ts";
 import { checkbox, select } from "../kit/controls.ts";
 import { el, type Child } from "../kit/dom.ts";
-import type { Scope } from "./scope.ts";
+import type { PolicyScope } from "./scope.ts";
 
 export const DEFAULT_CACHE_MS = 60_000;
 
@@ -12,7 +12,7 @@ const LIFETIMES = [
   ["3600000", "1 hour"],
 ] as const;
 
-export function cacheSetting({ source, toolName, tools, get, set }: Scope): Child {
+export function cacheSetting({ source, toolName, tools, get, set }: PolicyScope): Child {
   if (toolName && !tools().some(({ original }) => isReadOnly(original)))
     return el("small", {}, "Only read-only tools can be cached.");
   const cacheMs = (): number => get("cacheMs") ?? source.policy.value.cacheMs ?? 0;

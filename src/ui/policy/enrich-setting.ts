@@ -7,7 +7,7 @@ import { looksSecret, MASK } from "../../secrets/names.ts";
 import type { Fill } from "../../bridge/policy.ts";
 import { select, textInput } from "../kit/controls.ts";
 import { ruleList } from "./rule-list.ts";
-import type { Scope } from "./scope.ts";
+import type { PolicyScope } from "./scope.ts";
 
 const SOURCES = [
   ["value", "a constant"],
@@ -20,7 +20,7 @@ function describe(name: string, fill: Fill): string {
   return looksSecret(name) ? MASK : stringifyJson(valueAt(fill, ["value"]));
 }
 
-export function enrichSetting({ tools, toolName, get, set }: Scope): HTMLElement {
+export function enrichSetting({ tools, toolName, get, set }: PolicyScope): HTMLElement {
   const [name, text] = [signal(""), signal("")];
   const source = signal<(typeof SOURCES)[number][0]>("value");
 

@@ -2,7 +2,7 @@ import { computed } from "@preact/signals-core";
 import { resolveRateLimit, type RateLimit } from "../../bridge/policy.ts";
 import { labelled } from "../kit/controls.ts";
 import { el } from "../kit/dom.ts";
-import type { Scope } from "./scope.ts";
+import type { PolicyScope } from "./scope.ts";
 
 /** Empty means unset. A number that the browser finds wrong is reported there, and not saved. */
 function numberField(
@@ -21,7 +21,7 @@ function numberField(
   });
 }
 
-export function limitsSetting({ toolName, get, set }: Scope): HTMLElement {
+export function limitsSetting({ toolName, get, set }: PolicyScope): HTMLElement {
   function rateField(key: keyof RateLimit, props: Record<string, unknown>): HTMLElement {
     const onChange = (value?: number): void => {
       const limit = { ...get("rateLimit"), [key]: value };

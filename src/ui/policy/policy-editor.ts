@@ -7,13 +7,14 @@ import { accessSetting } from "./access-setting.ts";
 import { cacheSetting } from "./cache-setting.ts";
 import { enrichSetting } from "./enrich-setting.ts";
 import { limitsSetting } from "./limits-setting.ts";
+import { notSecretSetting } from "./not-secret-setting.ts";
 import { redactSetting } from "./redact-setting.ts";
 import { addPendingRules } from "./rule-list.ts";
-import { scopeOf } from "./scope.ts";
+import { policyScope } from "./scope.ts";
 
 /** Every setting of a source, or of one of its tools. Each change takes effect at once. */
 export function policyEditor(app: App, source: ToolSource, toolName?: string): HTMLElement {
-  const scope = scopeOf(app, source, toolName);
+  const scope = policyScope(app, source, toolName);
   return el(
     "div",
     { class: "stack policy" },
@@ -22,6 +23,7 @@ export function policyEditor(app: App, source: ToolSource, toolName?: string): H
     limitsSetting(scope),
     enrichSetting(scope),
     redactSetting(scope),
+    notSecretSetting(scope),
   );
 }
 

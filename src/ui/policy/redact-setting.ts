@@ -5,7 +5,7 @@ import type { AuditSummary } from "../../app/audit/store.ts";
 import { messageOf } from "../../base/errors.ts";
 import { parseJson } from "../../base/json.ts";
 import type { CallToolResult } from "../../base/protocol.ts";
-import { maskAddress } from "../../secrets/names.ts";
+import { couldMask } from "../../secrets/compare.ts";
 import { clip } from "../../base/text.ts";
 import type { RedactRule } from "../../bridge/policy.ts";
 import { compileRules } from "../../bridge/shaping/rules.ts";
@@ -13,7 +13,7 @@ import { fold, notice, select, textInput } from "../kit/controls.ts";
 import { el, swap, watch, type Child } from "../kit/dom.ts";
 import { resultView } from "../result/result-view.ts";
 import { ruleList } from "./rule-list.ts";
-import type { Scope } from "./scope.ts";
+import type { PolicyScope } from "./scope.ts";
 
 const KINDS = [
   ["key", "Key"],
@@ -23,14 +23,17 @@ const KINDS = [
 const EXAMPLES = { key: "email", path: "orders[*].card", pattern: "\\b\\d{13,19}\\b" };
 const CALLS_OFFERED = 20;
 
-async function pastCalls({ app, source, toolName }: Scope): Promise<AuditSummary[]> {
+async function pastCalls({ app, source, toolName }: PolicyScope): Promise<AuditSummary[]> {
   const found: AuditSummary[] = [];
-  const url = maskAddress(source.id);
+  const isOwn = (recorded: string): boolean => couldMask(recorded, source.id);
   for await (const page of summaryPages(app.audit)) {
     found.push(
       ...page.filter(
-        ({ serverUrl, tool, outcome }) =>
-          serverUrl === url && tool === (toolName ?? tool) && (outcome === "ok" || outcome === "error"),
+        ({ server, serverUrl, tool, outcome }) =>
+          server === source.alias.peek() &&
+          isOwn(serverUrl) &&
+          tool === (toolName ?? tool) &&
+          (outcome === "ok" || outcome === "error"),
       ),
     );
     if (found.length >= CALLS_OFFERED) break;
@@ -38,19 +41,23 @@ async function pastCalls({ app, source, toolName }: Scope): Promise<AuditSummary
   return found.slice(0, CALLS_OFFERED);
 }
 
-function preview(scope: Scope, rules: () => RedactRule[]): Child {
+function preview(scope: PolicyScope, rules: () => RedactRule[]): Child {
   const { app, get } = scope;
   const calls = signal<AuditSummary[] | undefined>();
   const chosen = signal("");
   const shaped = signal<CallToolResult | string | undefined>();
   const fail = (error: unknown): string => `The result would be withheld: ${messageOf(error)}.`;
-  pastCalls(scope).then((found) => ([calls.value, chosen.value] = [found, found[0]?.id ?? ""]), reportError);
+  pastCalls(scope).then((found) => {
+    calls.value = found;
+    chosen.value = found[0]?.id ?? "";
+  }, reportError);
   watch(() => {
-    const [id, policy] = [chosen.value, { redact: rules(), maxResultChars: get("maxResultChars") }];
+    const id = chosen.value;
+    const policy = { redact: rules(), maxResultChars: get("maxResultChars") };
     let current = true;
     const shape = async (): Promise<CallToolResult | undefined> => {
       const result = id && (await readRecord(app, id))?.result;
-      return result ? app.bridge.parts.shape(parseJson(result) as CallToolResult, policy) : undefined;
+      return result ? app.bridge.shape(parseJson(result) as CallToolResult, policy) : undefined;
     };
     void shape()
       .catch(fail)
@@ -85,7 +92,7 @@ function preview(scope: Scope, rules: () => RedactRule[]): Child {
   );
 }
 
-export function redactSetting(scope: Scope): Child {
+export function redactSetting(scope: PolicyScope): Child {
   const { get, set } = scope;
   const kind = signal<(typeof KINDS)[number][0]>("key");
   const text = signal("");

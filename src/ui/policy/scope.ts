@@ -3,7 +3,7 @@ import type { BridgeTool, ToolSource } from "../../bridge/call.ts";
 import { ownPolicy, type Policy } from "../../bridge/policy.ts";
 
 /** What a policy editor edits: a whole source, or one of its tools. */
-export interface Scope {
+export interface PolicyScope {
   app: App;
   source: ToolSource;
   /** Absent for the whole source. */
@@ -14,7 +14,7 @@ export interface Scope {
   set: <K extends keyof Policy>(key: K, value: Policy[K]) => void;
 }
 
-export function scopeOf(app: App, source: ToolSource, toolName?: string): Scope {
+export function policyScope(app: App, source: ToolSource, toolName?: string): PolicyScope {
   return {
     app,
     source,

@@ -1,6 +1,6 @@
 // The frame around one piece of a result: what it is, the ways to look at it, and the ways to take it away.
 import { signal } from "@preact/signals-core";
-import { isRecord, stringifyJson, tryParseJson } from "../../base/json.ts";
+import { isRecord, looksLikeJson, stringifyJson, tryParseJson } from "../../base/json.ts";
 import { count } from "../../base/text.ts";
 import { button, notice, segmented } from "../kit/controls.ts";
 import { el, swap, watch, type Child } from "../kit/dom.ts";
@@ -8,7 +8,7 @@ import { lazy, lazyView } from "../kit/lazy.ts";
 import { copyButton, download } from "../kit/transfer.ts";
 import { jsonTree } from "./json-tree.ts";
 import { findRecords, tableView } from "./table-view.ts";
-import { looksLikeJson, looksLikeMarkdown, MAX_MARKDOWN_LENGTH } from "./text-kinds.ts";
+import { looksLikeMarkdown, MAX_MARKDOWN_LENGTH } from "./text-kinds.ts";
 import { textView } from "./text-view.ts";
 
 /** Longer texts open as text, and are parsed only when the person asks for another view. */

@@ -1,7 +1,7 @@
 // Comparing two JSON values line by line, in bounded time.
 import { diffArrays } from "diff";
-import { isRecord, stringifyJson, tryParseJson } from "../../base/json.ts";
-import { looksLikeJson, splitText } from "./text-kinds.ts";
+import { isRecord, looksLikeJson, stringifyJson, tryParseJson } from "../../base/json.ts";
+import { splitText } from "./text-kinds.ts";
 
 export interface Run {
   kind: "same" | "removed" | "added";

@@ -30,17 +30,13 @@ function lineView([kind, text]: Line): HTMLElement {
 }
 
 /** What changed from one JSON value to another. The order of keys is no change. */
-export function diffView(before: unknown, after: unknown): HTMLElement {
+export function diffView(before: unknown, after: unknown, whenEqual = "No differences."): HTMLElement {
   const { runs, exact } = diffLines(toLines(before), toLines(after));
   const total = (kind: Run["kind"]): number =>
     runs.reduce((sum, run) => sum + (run.kind === kind ? run.lines.length : 0), 0);
   if (runs.every((run) => run.kind === "same")) {
     const equal = jsonEqual(before, after);
-    return el(
-      "p",
-      { class: "soft" },
-      equal ? "No differences." : "They differ only in how JSON inside a text is written.",
-    );
+    return el("p", { class: "soft" }, equal ? whenEqual : "They differ only in how JSON inside a text is written.");
   }
   return el(
     "div",

@@ -2,10 +2,6 @@
 
 export const MAX_MARKDOWN_LENGTH = 100_000;
 
-export function looksLikeJson(text: string): boolean {
-  return /^\s*[[{]/.test(text.slice(0, 200)) && /[\]}]$/.test(text.slice(-200).trimEnd());
-}
-
 /** A code fence, a table's rule, a lower heading, bold words or a link. A lone `#` is as often a comment. */
 export function looksLikeMarkdown(text: string): boolean {
   return /^```|^\| ?:?-{3}|^#{2,6} \S|^# \S.*\n\n|(?:^|\s)\*\*\w[^*\n]{0,80}\*\*|\]\(https?:/m.test(

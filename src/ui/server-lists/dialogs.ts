@@ -1,12 +1,14 @@
 // Bringing a server list in from another client, and writing one out for it.
 import { computed, signal } from "@preact/signals-core";
+import type { App } from "../../app/app.ts";
+import type { RemoteServer } from "../../bridge/remote-server.ts";
 import { readServerList, type RemoteEntry } from "../../server-lists/read.ts";
-import { LIST_FORMATS, writeServerList, type ListFormat } from "../../server-lists/write.ts";
-import { DEMO_URL } from "../../app/servers.ts";
+import { LIST_FORMATS, writeServerList, type ListedServer, type ListFormat } from "../../server-lists/write.ts";
+import { DEMO_URL, isStdio } from "../../app/servers.ts";
 import { messageOf } from "../../base/errors.ts";
-import { maskUrl } from "../../secrets/names.ts";
-import { count } from "../../base/text.ts";
-import { badge, button, codeBlock, emptyState, labelled, notice, segmented } from "../kit/controls.ts";
+import { addressParts, shownAddress } from "../../secrets/address.ts";
+import { clip, count } from "../../base/text.ts";
+import { badge, button, checkbox, codeBlock, emptyState, labelled, notice, segmented } from "../kit/controls.ts";
 import { dialogActions, showDialog } from "../kit/dialog.ts";
 import { el, swap, when, type Child } from "../kit/dom.ts";
 import { copyButton, download, openFileButton } from "../kit/transfer.ts";
@@ -41,7 +43,7 @@ function previewView({ servers, notes, error }: Preview): Child {
       "li",
       {},
       el("strong", { class: "ellipsis" }, name),
-      el("span", { class: "grow mono soft" }, maskUrl(url)),
+      el("span", { class: "grow mono soft" }, shownAddress(url)),
       headers && badge(count(Object.keys(headers).length, "header"), "accent", "Kept for this tab, as credentials"),
     );
   const more = notes.length > MAX_NOTES ? [`And ${notes.length - MAX_NOTES} more.`] : [];
@@ -88,9 +90,26 @@ export function showImport(add: (servers: RemoteEntry[]) => void): Promise<void>
   });
 }
 
-export function showExport(servers: { url: string; name: string }[]): Promise<void> {
+/** The person's choice of the parts of addresses that exports keep. */
+export interface KeptParts {
+  of(url: string): readonly string[];
+  set(url: string, ids: string[]): void;
+}
+
+function partChoices({ url, name: server }: ListedServer, kept: KeptParts): Child {
+  return addressParts(url).map(({ id, name, text, looksLikeKey }) => {
+    const shown = looksLikeKey ? `${text.slice(0, 3)}… (looks like a key)` : clip(text, 40);
+    const toggle = (checked: boolean): void => {
+      const others = kept.of(url).filter((other) => other !== id);
+      kept.set(url, checked ? [...others, id] : others);
+    };
+    return checkbox(`Keep ${name ? `${name}=` : "/"}${shown} in ${server}`, () => kept.of(url).includes(id), toggle);
+  });
+}
+
+export function showExport(servers: ListedServer[], kept: KeptParts): Promise<void> {
   // These addresses mean nothing outside this page and its launcher.
-  const portable = servers.filter(({ url }) => url !== DEMO_URL && !url.startsWith(`${location.origin}/stdio/`));
+  const portable = servers.filter(({ url }) => url !== DEMO_URL && !isStdio(url));
   const why =
     "The demo server lives in this page, and a stdio server is started by the launcher, so neither has an address that another client could use.";
   if (portable.length === 0) {
@@ -100,7 +119,18 @@ export function showExport(servers: { url: string; name: string }[]): Promise<vo
     });
   }
   const format = signal<ListFormat>("Claude Code");
-  const written = computed(() => writeServerList(portable, format.value));
+  const written = computed(() =>
+    writeServerList(
+      portable.map((server) => ({ ...server, kept: kept.of(server.url) })),
+      format.value,
+    ),
+  );
+  const keepsAny = (): boolean =>
+    portable.some(({ url }) => addressParts(url).some(({ id }) => kept.of(url).includes(id)));
+  const holds = (): string =>
+    keepsAny()
+      ? "It holds no headers, and the parts of addresses that you keep."
+      : "It holds no headers, query values or keys in paths.";
   const file = (): string => LIST_FORMATS[format.value].file;
   const leftOut = servers.length - portable.length;
   return showDialog({
@@ -108,10 +138,19 @@ export function showExport(servers: { url: string; name: string }[]): Promise<vo
     body: (close) => [
       el("div", {}, segmented("Format", Object.keys(LIST_FORMATS) as ListFormat[], format)),
       codeBlock(() => written.value.text),
-      el("p", { class: "soft" }, "Save it as ", el("code", {}, file), ". It holds no credentials."),
+      el("p", { class: "soft" }, "Save it as ", el("code", {}, file), ". ", holds),
       when(
         () => written.value.variables.join(", "),
-        (names) => notice("warn", `Keys in URLs were replaced. Set these environment variables to them: ${names}`),
+        (names) =>
+          notice(
+            "warn",
+            `Parts of URLs that may be keys were replaced. Set these environment variables to them: ${names}`,
+          ),
+      ),
+      el(
+        "div",
+        { class: "stack tight" },
+        portable.map((server) => partChoices(server, kept)),
       ),
       leftOut > 0 && notice("warn", `Left out: ${count(leftOut, "server")}. ${why}`),
       dialogActions(
@@ -122,4 +161,17 @@ export function showExport(servers: { url: string; name: string }[]): Promise<vo
       ),
     ],
   });
+}
+
+/** What the person keeps here is part of the server's policy, and so holds for every export. */
+export function exportAll(app: App): Promise<void> {
+  const servers = app.bridge.servers.peek();
+  const serverAt = (url: string): RemoteServer => servers.find(({ id }) => id === url)!;
+  return showExport(
+    servers.map(({ id, alias }) => ({ url: id, name: alias.peek() })),
+    {
+      of: (url) => serverAt(url).policy.value.notSecret ?? [],
+      set: (url, ids) => app.setPolicy(serverAt(url), undefined, "notSecret", ids),
+    },
+  );
 }

@@ -47,10 +47,14 @@ export function checkView({ bridge }: App, server: RemoteServer): Child {
   const checking = signal(false);
   const error = signal("");
   async function check(): Promise<void> {
-    [checking.value, error.value] = [true, ""];
-    report.value = await checkServer(server, bridge.parts.validator.validate).catch(
-      (caught: unknown) => void (error.value = messageOf(caught)),
-    );
+    checking.value = true;
+    error.value = "";
+    try {
+      report.value = await checkServer(server, bridge.validate, location.origin);
+    } catch (caught) {
+      report.value = undefined;
+      error.value = messageOf(caught);
+    }
     checking.value = false;
   }
   return [

@@ -3,7 +3,7 @@ import { computed, signal } from "@preact/signals-core";
 import { launcherLocked } from "../../app/launcher.ts";
 import { hasCode, type BridgeError } from "../../base/errors.ts";
 import { shellQuote } from "../../base/text.ts";
-import { maskUrl } from "../../secrets/names.ts";
+import { shownAddress } from "../../secrets/address.ts";
 import type { RemoteServer } from "../../bridge/remote-server.ts";
 import { button, codeBlock, fold, notice } from "../kit/controls.ts";
 import { el, swap, when, type Child } from "../kit/dom.ts";
@@ -40,7 +40,7 @@ function launcherAdvice({ app }: Context, server: RemoteServer, error: BridgeErr
       {},
       "The launcher serves this app from your machine, and relays what the browser may not send. In a checkout of Gangway:",
     ),
-    codeBlock(`npm ci && npm start -- ${shellQuote(maskUrl(server.id))}`),
+    codeBlock(`npm ci && npm start -- ${shellQuote(shownAddress(server.id))}`),
   ];
 }
 

@@ -22,8 +22,8 @@ export async function importServers({ app, nav }: Context): Promise<void> {
 }
 
 export async function exportServers({ app }: Context): Promise<void> {
-  const { showExport } = await import("../server-lists/dialogs.ts");
-  await showExport(app.bridge.servers.peek().map(({ id, alias }) => ({ url: id, name: alias.peek() })));
+  const { exportAll } = await import("../server-lists/dialogs.ts");
+  await exportAll(app);
 }
 
 export async function showEndpointBuilder(): Promise<void> {

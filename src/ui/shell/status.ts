@@ -1,7 +1,7 @@
 // A server's state, in words.
 import { DEMO_URL, isStdio } from "../../app/servers.ts";
 import type { ErrorCode } from "../../base/errors.ts";
-import { maskUrl } from "../../secrets/names.ts";
+import { shownAddress } from "../../secrets/address.ts";
 import { count } from "../../base/text.ts";
 import type { RemoteServer } from "../../bridge/remote-server.ts";
 import type { Tone } from "../kit/controls.ts";
@@ -37,5 +37,5 @@ export function statusOf({ connection, auth, relayed, id }: RemoteServer): { tex
 
 export function addressOf({ id }: RemoteServer): string {
   if (id === DEMO_URL) return "Built-in demo, inside this page";
-  return isStdio(id) ? "A program run by the launcher" : maskUrl(id);
+  return isStdio(id) ? "A program run by the launcher" : shownAddress(id);
 }

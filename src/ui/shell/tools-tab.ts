@@ -1,3 +1,4 @@
+import { afterPaint } from "../../app/platform.ts";
 import type { Tool } from "../../base/protocol.ts";
 import { isReadOnly, type BridgeTool } from "../../bridge/call.ts";
 import { isEnabled, ownPolicy } from "../../bridge/policy.ts";
@@ -39,11 +40,11 @@ export function toolsTab(context: Context, server: RemoteServer): Child {
   const { app, nav } = context;
   const tools = computed(() => [...app.bridge.catalogue.toolsOf(server).values()]);
   // Fetched while the person reads the list, so that choosing a tool does not wait for it.
-  setTimeout(() => {
+  void afterPaint().then(() => {
     paneCode.load().catch(() => {});
     // The first screen's controls are gone, and the focus with them.
     if (document.activeElement === document.body) focusWhenShown(".list");
-  }, 30);
+  });
   const many = when(
     () => app.bridge.tools.value.length > MANY_TOOLS,
     () => lazyView(hintCode, ({ compactHint }) => compactHint(app)),

@@ -1,18 +1,22 @@
 // Writing a request by hand, or editing one from the log and sending it again.
 import { signal } from "@preact/signals-core";
 import type { App } from "../../app/app.ts";
+import type { WireRow } from "../../app/wire-log.ts";
 import { messageOf } from "../../base/errors.ts";
-import { isRecord, parseJson, stringifyJson, valueAt, type JsonObject } from "../../base/json.ts";
+import { isRecord, parseJson, stringifyJson, type JsonObject } from "../../base/json.ts";
 import { qualifiedName } from "../../base/names.ts";
-import { MASK } from "../../secrets/names.ts";
+import { perform, rawRequest } from "../../bridge/operations.ts";
 import type { RemoteServer } from "../../bridge/remote-server.ts";
-import { RpcError, type Message } from "../../mcp/jsonrpc.ts";
+import { scopeOf } from "../../secrets/fields.ts";
+import { MASK } from "../../secrets/names.ts";
+import { replaceSecrets } from "../../secrets/split.ts";
+import { StandIns } from "../../secrets/stand-ins.ts";
 import { button, errorNotice, labelled, textInput } from "../kit/controls.ts";
 import { dialogActions, showDialog } from "../kit/dialog.ts";
 import { el, when } from "../kit/dom.ts";
 import { jsonTree } from "../result/json-tree.ts";
 
-/** A tool is called the one way that tools are, so that it is recorded and clears the cache. */
+/** A listed tool's call gets its policy's fills and its headers, as it does from its form. */
 async function send(
   { bridge }: App,
   server: RemoteServer,
@@ -20,19 +24,14 @@ async function send(
   params: JsonObject,
   signal: AbortSignal,
 ): Promise<unknown> {
-  const name = qualifiedName(server.alias.peek(), String(params.name));
-  if (method === "tools/call" && bridge.catalogue.find(name)) {
-    return bridge.call(name, (params.arguments ?? {}) as JsonObject, {
-      caller: "person",
-      skipValidation: true,
-      signal,
-    });
+  const options = { caller: "person", skipValidation: true, signal } as const;
+  if (method === "tools/call" && server.toolNamed(params.name)) {
+    const name = qualifiedName(server.alias.peek(), params.name as string);
+    return bridge.call(name, (params.arguments ?? {}) as JsonObject, options);
   }
-  if (method.startsWith("notifications/")) return server.connection.notify(method, params).then(() => "Accepted.");
-  return server.connection.request(method, params, { signal }).catch((error: unknown) => {
-    if (error instanceof RpcError) return { error: { code: error.rpcCode, message: error.reason, data: error.data } };
-    throw error;
-  });
+  const performed = await perform(bridge, rawRequest(server, method, params), options);
+  if ("error" in performed) throw new Error(performed.error);
+  return performed.result;
 }
 
 /** What the client adds to each request by itself. */
@@ -43,8 +42,17 @@ function withoutOwnMeta({ _meta, ...params }: JsonObject): JsonObject {
   return kept.length > 0 ? { ...params, _meta: Object.fromEntries(kept) } : params;
 }
 
-export async function showRawRequest(app: App, server: RemoteServer, from?: Message): Promise<void> {
-  const method = signal(from?.method ?? "tools/list");
+export async function showRawRequest(app: App, server: RemoteServer, from?: WireRow): Promise<void> {
+  const { method: firstMethod = "tools/list", params: firstParams = {} } = from?.entry.message ?? {};
+  const method = signal(firstMethod);
+  const scope = from?.scopes().params ?? scopeOf();
+  const standIns = new StandIns();
+  const shownParams = replaceSecrets(
+    withoutOwnMeta(firstParams),
+    scope,
+    server.secrets.known(scope.notSecret),
+    standIns.hide,
+  );
   const error = signal("");
   const reply = signal<{ value: unknown } | undefined>();
   const busy = signal(false);
@@ -53,19 +61,21 @@ export async function showRawRequest(app: App, server: RemoteServer, from?: Mess
     class: "mono",
     rows: 8,
     spellcheck: "false",
-    value: stringifyJson(withoutOwnMeta(from?.params ?? {}), 2),
+    value: stringifyJson(shownParams, 2),
   });
 
   async function submit(event: Event): Promise<void> {
     event.preventDefault();
     if (busy.peek()) return;
-    [error.value, reply.value, busy.value] = ["", undefined, true];
+    error.value = "";
+    reply.value = undefined;
+    busy.value = true;
     try {
-      const parsed = parseJson(params.value.trim() || "{}");
+      const parsed = standIns.restore(parseJson(params.value.trim() || "{}"));
       if (!isRecord(parsed)) throw new Error("The params must be a JSON object.");
-      if (stringifyJson(valueAt(parsed, ["arguments"]) ?? "").includes(MASK))
-        throw new Error(`A secret is masked as ${MASK}. Type it again before sending.`);
-      reply.value = { value: server.scrub(await send(app, server, method.peek().trim(), parsed, closing.signal)) };
+      if (stringifyJson(parsed).includes(MASK) && !stringifyJson(firstParams).includes(MASK))
+        throw new Error(`A value holds part of a mask, ${MASK}. Leave a mask whole, or type the whole value again.`);
+      reply.value = { value: await send(app, server, method.peek().trim(), parsed, closing.signal) };
     } catch (caught) {
       error.value = caught instanceof SyntaxError ? `The params are not JSON: ${caught.message}` : messageOf(caught);
     }
@@ -87,7 +97,8 @@ export async function showRawRequest(app: App, server: RemoteServer, from?: Mess
         labelled(
           "Params",
           params,
-          "JSON, sent unchecked. The id, the session and the protocol's own headers and _meta are added.",
+          "JSON, sent unchecked. The id, the session and the protocol's own headers and _meta are added." +
+            (params.value.includes(MASK) ? ` Each ${MASK} is sent as the secret that it stands for.` : ""),
         ),
         errorNotice(error),
         dialogActions(

@@ -1,6 +1,7 @@
 import type { App } from "../../app/app.ts";
 import { safeRow, toCurl } from "../../app/wire-export.ts";
 import type { WireRow } from "../../app/wire-log.ts";
+import { MASK } from "../../secrets/names.ts";
 import { button, codeBlock, fold, notice } from "../kit/controls.ts";
 import { el, type Child } from "../kit/dom.ts";
 import { copyButton } from "../kit/transfer.ts";
@@ -15,6 +16,7 @@ export function wireDetail(app: App, row: WireRow): Child {
   const safe = safeRow(row);
   const { http, message, reply, error, stderr, direction } = safe;
   const canResend = direction === "out" && message?.method !== undefined;
+  const canCopy = http !== undefined && !row.server.options.stdio;
   const headers = (): Child =>
     http &&
     codeBlock(
@@ -31,8 +33,9 @@ export function wireDetail(app: App, row: WireRow): Child {
       el(
         "div",
         { class: "row" },
-        canResend && button("Edit and resend", () => showRawRequest(app, row.server, message), { class: "small" }),
-        http && !row.server.options.stdio && copyButton("Copy as curl", () => toCurl(safe)),
+        canResend && button("Edit and resend", () => showRawRequest(app, row.server, row), { class: "small" }),
+        canCopy && copyButton("Copy as curl", () => toCurl(safe)),
+        canCopy && toCurl(safe).includes(MASK) && el("small", {}, `Fill in each ${MASK} before you run it.`),
       ),
     typeof error === "string" && notice("bad", error),
     typeof stderr === "string" && codeBlock(stderr),

@@ -1,5 +1,4 @@
 // The wire log: each message with its reply, newest first.
-import { maskEchoes } from "../../secrets/mask.ts";
 import { computed, signal } from "@preact/signals-core";
 import { safeRow, toJsonLines } from "../../app/wire-export.ts";
 import type { WireRow } from "../../app/wire-log.ts";
@@ -40,12 +39,17 @@ const SEARCHED_BYTES = 20_000;
 
 const searchTexts = new WeakMap<WireRow, string>();
 
-function summaryOf({ server, entry: { message, http }, stderr, secrets }: WireRow): [what: string, about: string] {
+function summaryOf({
+  server,
+  entry: { direction, message, http },
+  stderr,
+  echoes,
+}: WireRow): [what: string, about: string] {
   const { name, uri, level, data } = message?.params ?? {};
-  const shown = (value: unknown): string =>
-    value === undefined
-      ? ""
-      : clip(maskEchoes(server.scrub(typeof value === "string" ? value : stringifyJson(value)), secrets), 300);
+  function shown(value: unknown): string {
+    const masked = server.secrets.mask(value ?? "", { known: direction === "in" ? echoes : [] });
+    return clip(typeof masked === "string" ? masked : stringifyJson(masked), 300);
+  }
   if (stderr !== undefined) return ["stderr", shown(stderr)];
   if (message?.method === "notifications/message") return [`log ${shown(level)}`, shown(data)];
   return [message?.method ?? http?.method ?? "unexpected response", shown(name ?? uri)];
@@ -103,10 +107,12 @@ export function wirePane({ app, nav }: Context): HTMLElement {
   const { wire, settings } = app;
   const query = signal("");
   const kind = signal<keyof typeof KINDS>("all");
-  const [thisServerOnly, tall] = [signal(false), signal(false)];
+  const thisServerOnly = signal(false);
+  const tall = signal(false);
   const chosen = signal<string | undefined>();
   const shown = computed(() => {
-    const [terms, isOfKind] = [searchTerms(query.value), KINDS[kind.value]];
+    const terms = searchTerms(query.value);
+    const isOfKind = KINDS[kind.value];
     const server = thisServerOnly.value ? nav.server.value : undefined;
     return wire.rows.value
       .filter(

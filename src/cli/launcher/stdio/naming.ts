@@ -3,7 +3,8 @@ import { createHash } from "node:crypto";
 import type { CommandEntry } from "../../../server-lists/read.ts";
 import { canonicalJson } from "../../../base/json.ts";
 import { toAlias } from "../../../base/names.ts";
-import { looksSecret, MASK, maskAddress } from "../../../secrets/names.ts";
+import { maskCommand } from "../../../secrets/commands.ts";
+import { looksSecret } from "../../../secrets/names.ts";
 
 /** Programs that run other programs, and file names that say nothing. */
 const GENERIC =
@@ -28,21 +29,8 @@ export function commandPath(name: string, { command, args, cwd, env }: CommandEn
   return `/stdio/${toAlias(name)}-${hash.digest("hex").slice(0, 20)}`;
 }
 
-const namesSecret = (name: string): boolean => looksSecret(name) || /(?:^|[-_])(?:key|auth|pass|pat)$/i.test(name);
-
-function maskWord(word: string, before = ""): string {
-  if (/^-[\w-]+$/.test(before) && namesSecret(before) && !word.startsWith("--")) return MASK;
-  // `--token=…`, `TOKEN=…`, `Authorization: …`, or such a pair inside a longer argument.
-  const pair = [...word.matchAll(/(?<![\w?&-])([\w-]+)["']?(?:[=:] ?)/g)].find(([, name]) => namesSecret(name!));
-  const open = pair ? word.slice(0, pair.index + pair[0].length) + MASK : word;
-  const address = `file:///${open.replace(/(?<=:\/\/)[^/\s]*@/g, `${MASK}@`)}`;
-  return maskAddress(address).slice("file:///".length);
-}
-
-/** With secrets masked: those that a flag or a pair names, those in URLs, and whatever looks like a random key. */
 export function commandLine({ command, args }: CommandEntry): string {
-  return [command, ...args]
-    .map((word, index, all) => maskWord(word, all[index - 1]))
+  return maskCommand([command, ...args])
     .map((word) => (/^[^\s"']+$/.test(word) ? word : JSON.stringify(word)))
     .join(" ");
 }

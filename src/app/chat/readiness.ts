@@ -1,8 +1,9 @@
 import { signal, type ReadonlySignal } from "@preact/signals-core";
 import { sleep } from "../../base/async.ts";
-import { messageOf } from "../../base/errors.ts";
-import type { ChatModel } from "../model.ts";
-import { builtInModel, isNamed, MODEL_OPTIONS } from "./model.ts";
+import { isNamed, messageOf } from "../../base/errors.ts";
+import type { ChatModel } from "../../chat/model.ts";
+import { builtInModel } from "../../chat/built-in/model.ts";
+import { MODEL_OPTIONS, sendPrompt } from "./prompt-api.ts";
 
 export type Readiness =
   | { status: "checking" | "missing" | "unavailable" | "downloadable" }
@@ -36,7 +37,7 @@ export function builtIn(): BuiltIn {
     });
     held?.destroy();
     held = session;
-    state.value = { status: "ready", model: builtInModel(session.contextWindow) };
+    state.value = { status: "ready", model: builtInModel(session.contextWindow, sendPrompt) };
   }
 
   async function follow(): Promise<void> {

@@ -1,21 +1,8 @@
 // The page at the redirect URI hands the provider's answer to the tab that asked.
-import { PENDING_KEY, read, write } from "./store.ts";
-
-/** A sign-in by full-page redirect, while the tab is away. */
-export interface Pending {
-  url: string;
-  state: string;
-  returnTo: string;
-  /** The callback's query string. */
-  answer?: string;
-}
+import { PENDING_KEY, savedIn, type PendingSignIn } from "../auth/store.ts";
+import { callbackChannel } from "./sign-in-window.ts";
 
 const HAND_OVER_MS = 5000;
-
-/** A channel works where COOP has cut the popup off from its opener, and only the tab that knows `state` hears it. */
-export function callbackChannel(state: string): BroadcastChannel {
-  return new BroadcastChannel(`${PENDING_KEY} ${state}`);
-}
 
 /**
  * Call this on the page at the redirect URI. It closes the popup, or returns to the page that started the sign-in.
@@ -27,9 +14,10 @@ export async function completeSignIn(): Promise<boolean> {
   if (!state) return false;
   // Keeps the code out of the history.
   history.replaceState(null, "", location.pathname);
-  const pending = read<Pending>("sessionStorage", PENDING_KEY);
+  const saved = savedIn({ storage: () => sessionStorage });
+  const pending = saved.read<PendingSignIn>("tab", PENDING_KEY);
   if (pending?.state === state) {
-    write("sessionStorage", PENDING_KEY, { ...pending, answer });
+    saved.write("tab", PENDING_KEY, { ...pending, answer });
     const samePage = new URL(pending.returnTo).pathname === location.pathname;
     // Going to a fragment of the present page would not load it again.
     if (samePage) history.replaceState(null, "", pending.returnTo);

@@ -1,13 +1,12 @@
 // Servers' prompts and resources, as things to put in a message.
-import type { ContentBlock } from "../../base/protocol.ts";
-import type { Bridge } from "../../bridge/bridge.ts";
-import { textResult } from "../../bridge/call.ts";
-import type { RemoteServer } from "../../bridge/remote-server.ts";
-import { contentText, resultText } from "../../chat/prompt/content-text.ts";
-import type { Attachment, Request } from "../../chat/turn.ts";
-import { getPrompt, readResource } from "../../mcp/operations.ts";
-import { promptArguments } from "../../schema/prompt-arguments.ts";
-import { expandTemplate, templateVariables } from "../../schema/uri-template.ts";
+import type { ContentBlock } from "../base/protocol.ts";
+import type { Bridge } from "../bridge/bridge.ts";
+import { perform, promptGet, resourceRead, type Operation } from "../bridge/operations.ts";
+import type { RemoteServer } from "../bridge/remote-server.ts";
+import { contentText } from "./prompt/content-text.ts";
+import type { Attachment, Request } from "./turn.ts";
+import { promptArguments } from "../schema/prompt-arguments.ts";
+import { expandTemplate, templateVariables } from "../schema/uri-template.ts";
 
 export interface Parameter {
   name: string;
@@ -26,9 +25,11 @@ export interface Source {
   read: (values: Record<string, string>, signal: AbortSignal) => Promise<Request>;
 }
 
-/** A model sees a server's text only as it would see a tool's result: without credentials, and redacted. */
-async function redacted(bridge: Bridge, server: RemoteServer, text: string): Promise<string> {
-  return text && resultText(await bridge.shapeFrom(server, textResult(text)));
+/** The person picks it, which is their consent. It comes back as a tool's result would: without credentials, and redacted. */
+async function fetched<T>(bridge: Bridge, operation: Operation<T>, signal: AbortSignal): Promise<T> {
+  const performed = await perform(bridge, operation, { caller: "person", signal });
+  if ("error" in performed) throw new Error(performed.error);
+  return performed.result;
 }
 
 function offeredServers({ servers, catalogue }: Bridge): RemoteServer[] {
@@ -39,9 +40,9 @@ export function promptSources(bridge: Bridge): Source[] {
   return offeredServers(bridge).flatMap((server) =>
     server.connection.lists.prompts.items.value.map((prompt): Source => {
       const { name, title, description } = prompt;
-      const attach = async (block: ContentBlock): Promise<Attachment> => ({
+      const attach = (block: ContentBlock): Attachment => ({
         label: (block.type === "resource" && block.resource?.uri) || `${block.type} from ${name}`,
-        text: await redacted(bridge, server, contentText(block)),
+        text: contentText(block),
       });
       return {
         key: `${server.id} ${name}`,
@@ -50,15 +51,13 @@ export function promptSources(bridge: Bridge): Source[] {
         description: description ?? title,
         parameters: promptArguments(prompt),
         async read(values, signal) {
-          const { messages } = await getPrompt(server.connection, name, values, { signal });
-          const said = messages.flatMap(({ role, content }) =>
-            content.type === "text" ? (role === "assistant" ? `Assistant: ${content.text}` : content.text) : [],
-          );
+          const { messages } = await fetched(bridge, promptGet(server, name, values), signal);
+          const said = messages.flatMap(({ role, content }) => {
+            if (content.type !== "text") return [];
+            return role === "assistant" ? `Assistant: ${content.text}` : content.text;
+          });
           const others = messages.map(({ content }) => content).filter(({ type }) => type !== "text");
-          return {
-            text: await redacted(bridge, server, said.join("\n\n")),
-            attachments: await Promise.all(others.map(attach)),
-          };
+          return { text: said.join("\n\n"), attachments: others.map(attach) };
         },
       };
     }),
@@ -78,12 +77,13 @@ export function resourceSources(bridge: Bridge): Source[] {
         description: address,
         parameters: isTemplate ? templateVariables(address) : [],
         async read(values, signal) {
+          server.secrets.noteSent(values);
           const uri = isTemplate ? expandTemplate(address, values) : address;
-          const { contents } = await readResource(server.connection, uri, { signal });
+          const { contents } = await fetched(bridge, resourceRead(server, uri), signal);
           if (!contents.some((part) => "text" in part))
             throw new Error("It holds no text, and the chat reads only text.");
-          const text = await redacted(bridge, server, contents.map(contentText).join("\n"));
-          return { text: "", attachments: [{ label: server.scrub(uri), text }] };
+          const text = contents.map(contentText).join("\n");
+          return { text: "", attachments: [{ label: server.secrets.mask(uri), text }] };
         },
       };
     });

@@ -1,6 +1,5 @@
-// The worker's entry. Loaded from its own URL, it is outside the page's `<meta>` CSP, so ajv may compile here.
+// What the validator's worker does with each job.
 import type { JsonObject } from "../base/json.ts";
-import { serveJobs } from "../base/worker-queue.ts";
 import { compileSchema } from "./check.ts";
 import { interpretSchema } from "./interpret.ts";
 import type { Verdict } from "./verdict.ts";
@@ -21,10 +20,10 @@ const trial = compileSchema({ type: "object", properties: { text: { type: "strin
 // It fails where the site sends its CSP as a header with every file, which forbids `eval` here too.
 const prepare = trial.status === "not-checked" ? interpretSchema : compileSchema;
 
-serveJobs(({ key, schema, value, forget }: Job) => {
+export function runValidation({ key, schema, value, forget }: Job): Verdict {
   for (const dropped of forget) checks.delete(dropped);
   if (schema) checks.set(key, prepare(schema));
   return (
     checks.get(key)?.(value) ?? { status: "not-checked", reason: "its schema could not be handed to the validator" }
   );
-});
+}

@@ -1,0 +1,34 @@
+// Callers differ only in their name and in what they may do.
+
+/** "person" is the test bench. */
+export type Caller = "agent" | "chat" | "person";
+
+export interface Capabilities {
+  /** Its call is itself the person's consent, as pressing Run is. */
+  consents?: boolean;
+  /** It reaches tools that are paused, blocked or turned off for others. */
+  reachesAll?: boolean;
+  /** It may send arguments that the schema refuses, to test a server's own checks. */
+  skipsValidation?: boolean;
+  skipsCache?: boolean;
+  skipsRateLimit?: boolean;
+  /** Its arguments arrive with all their digits. A browser agent's have been through doubles. */
+  keepsDigits?: boolean;
+}
+
+const CAPABILITIES: Record<Caller, Capabilities> = {
+  agent: {},
+  chat: { keepsDigits: true },
+  person: {
+    consents: true,
+    reachesAll: true,
+    skipsValidation: true,
+    skipsCache: true,
+    skipsRateLimit: true,
+    keepsDigits: true,
+  },
+};
+
+export function capabilitiesOf(caller: Caller): Capabilities {
+  return CAPABILITIES[caller] ?? CAPABILITIES.agent;
+}

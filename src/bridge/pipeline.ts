@@ -1,0 +1,69 @@
+// The one way to reach a server.
+import { BridgeError } from "../base/errors.ts";
+import type { CallToolResult } from "../base/protocol.ts";
+import type { Bridge, BridgeParts } from "./bridge.ts";
+import type { Call, Next, Stage } from "./call.ts";
+import { resolvePolicy } from "./policy.ts";
+import { admit } from "./stages/admit.ts";
+import { audit, newRecord } from "./stages/audit.ts";
+import { consent } from "./stages/consent.ts";
+import { enrich } from "./stages/enrich.ts";
+import { RateLimiter } from "./stages/rate-limit.ts";
+import { redact } from "./stages/redact.ts";
+import { send } from "./stages/send.ts";
+import { validate } from "./stages/validate.ts";
+
+export type Pipeline = (request: Omit<Call, "policy" | "record" | "reached" | "enriched">) => Promise<CallToolResult>;
+
+/** A stage passes a call on once at most, and only while it runs: otherwise one record would stand for two writes. */
+function link(next: Next, stage: Stage): Next {
+  return async (call) => {
+    let mayPassOn = true;
+    const passOn: Next = (changed) => {
+      if (!mayPassOn) {
+        const message = "A stage called next twice, or after it had returned. The call was not sent again.";
+        return Promise.reject(new BridgeError("internal", message));
+      }
+      mayPassOn = false;
+      return next(changed);
+    };
+    try {
+      const result = await stage(call, passOn);
+      // A site's stage that forgets to return the result must not take the audit record with it.
+      if (Array.isArray(result?.content)) return result;
+      throw new BridgeError("internal", "A stage of this page returned no result. The call may have run.");
+    } finally {
+      mayPassOn = false;
+    }
+  };
+}
+
+/** `interrupted` gives the signal that aborts when agents are paused or the bridge closes. */
+export function createPipeline(bridge: Bridge, parts: BridgeParts, interrupted: () => AbortSignal): Pipeline {
+  const { catalogue, grants, shape } = bridge;
+  const { platform, onProblem } = parts;
+  const stages: Stage[] = [
+    // Outermost, so that it sees refusals too, and only redacted results.
+    audit({ sink: parts.auditSink, shape, onRecord: parts.onRecord, onProblem }),
+    // Outside the cache, so that a new rule covers results that are already stored.
+    redact(shape),
+    // Before anything that could tell a caller about a tool that it may not use.
+    admit(catalogue),
+    // What these two add is validated, and is in the dialog: the person approves exactly what is sent.
+    enrich(platform),
+    ...(parts.stages ?? []),
+    validate(bridge.validate),
+    consent({ grants, queue: bridge.consentQueue, ask: parts.askConsent, interrupted, onProblem }),
+    // Again, as access may have been withdrawn while the call waited.
+    admit(catalogue),
+    // A hit needs consent like any call, but costs the server nothing, so it is not rate limited.
+    bridge.cache.stage,
+    new RateLimiter().stage,
+  ];
+  const run = stages.reduceRight(link, send(catalogue));
+  return (request) => {
+    const { tool, caller } = request;
+    const policy = resolvePolicy(tool.source.policy.peek(), tool.original);
+    return run({ ...request, policy, record: newRecord(tool, caller), reached: new Set(), enriched: [] });
+  };
+}

@@ -1,4 +1,0 @@
-import { serveJobs } from "../../base/worker-queue.ts";
-import { shapeResult } from "./shape.ts";
-
-serveJobs(shapeResult);

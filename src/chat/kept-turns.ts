@@ -1,0 +1,61 @@
+// Turns as they may be stored and shown again: with no secret in them.
+import type { Bridge } from "../bridge/bridge.ts";
+import type { BridgeTool } from "../bridge/call.ts";
+import { argumentsScope, resultsScope } from "../bridge/tool-secrets.ts";
+import { isDistinctive, maskEchoes } from "../secrets/echoes.ts";
+import { mask } from "../secrets/mask.ts";
+import type { CallStep, Step, Turn } from "./turn.ts";
+
+interface KeptCall {
+  step: CallStep;
+  /** Its distinctive secrets, which the person or the model may have written elsewhere too. */
+  secrets: string[];
+}
+
+export class KeptTurns {
+  readonly #bridge: Bridge;
+  /** A tool may be gone by the time that its call has ended. */
+  readonly #tools = new WeakMap<CallStep["args"], BridgeTool | undefined>();
+  readonly #calls = new WeakMap<CallStep, KeptCall>();
+
+  constructor(bridge: Bridge) {
+    this.#bridge = bridge;
+  }
+
+  call(step: CallStep): CallStep {
+    return this.#keep(step).step;
+  }
+
+  turn<T extends Turn>(turn: T): T {
+    const sent = turn.steps.flatMap((step) => (step.kind === "call" ? this.#keep(step).secrets : []));
+    const known = [...this.#known(), ...sent];
+    const keepStep = (step: Step): Step => (step.kind === "call" ? this.call(step) : maskEchoes(step, known));
+    const { text, attachments } = turn.request;
+    return {
+      ...turn,
+      request: { text: maskEchoes(text, known), attachments: mask(attachments, { known }) },
+      steps: turn.steps.map(keepStep),
+    };
+  }
+
+  #known(notSecret?: readonly string[]): string[] {
+    return this.#bridge.catalogue.sources
+      .peek()
+      .flatMap(({ secrets, policy }) => secrets.known(notSecret ?? policy.peek().notSecret));
+  }
+
+  #keep(step: CallStep): KeptCall {
+    const cached = this.#calls.get(step);
+    if (cached) return cached;
+    if (!this.#tools.has(step.args)) this.#tools.set(step.args, this.#bridge.catalogue.find(step.name));
+    const tool = this.#tools.get(step.args);
+    const scope = tool && argumentsScope(tool);
+    const known = this.#known(scope?.notSecret);
+    const sent: string[] = [];
+    const args = mask(step.args, { scope, known, onSecret: (secret) => sent.push(secret) });
+    const result = mask(step.result, { scope: tool && resultsScope(tool), known: [...known, ...sent] });
+    const kept = { step: { ...step, args, result }, secrets: sent.filter(isDistinctive) };
+    this.#calls.set(step, kept);
+    return kept;
+  }
+}

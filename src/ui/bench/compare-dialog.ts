@@ -1,0 +1,64 @@
+// Two runs of a tool, side by side.
+import { formatPath, jsonEqual, valueAt } from "../../base/json.ts";
+import type { KeptCall } from "../../bench/saved-calls.ts";
+import { comparable } from "../../bench/suite.ts";
+import { compareMasked, type Comparison } from "../../secrets/compare.ts";
+import { MASK } from "../../secrets/names.ts";
+import { joinSecrets } from "../../secrets/split.ts";
+import { notice } from "../kit/controls.ts";
+import { showDialog } from "../kit/dialog.ts";
+import { el, type Child } from "../kit/dom.ts";
+import { diffView } from "../result/diff-view.ts";
+import type { Bench } from "./bench.ts";
+import { notSecretOffers, unseenView } from "./unseen.ts";
+
+const withMasks = (call: KeptCall): unknown =>
+  joinSecrets(
+    call,
+    call.secrets.map(() => MASK),
+  );
+
+function maskedDiff(before: unknown, after: unknown, unseen: Comparison["unseen"]): HTMLElement {
+  return diffView(before, after, unseen.length > 0 ? "Nothing else changed." : undefined);
+}
+
+export async function showComparison(bench: Bench, title: string, earlierId: string, laterId: string): Promise<void> {
+  const [earlier, later] = await Promise.all([bench.work.callOf(earlierId), bench.work.callOf(laterId)]);
+  if (!earlier || !later) return;
+
+  /** While this tab still holds both runs' secrets, it can tell whether they differ. */
+  function argumentsView(before: KeptCall, after: KeptCall): Child {
+    const { unseen } = compareMasked(withMasks(before), withMasks(after));
+    const sentBefore = joinSecrets(before, bench.secrets.get(earlierId));
+    const sentAfter = joinSecrets(after, bench.secrets.get(laterId));
+    if (!sentBefore || !sentAfter)
+      return [unseenView(bench, after.tool, unseen), maskedDiff(withMasks(before), withMasks(after), unseen)];
+    const changed = unseen.filter(({ path }) => !jsonEqual(valueAt(sentBefore, path), valueAt(sentAfter, path)));
+    const names = changed.map(({ path }) => formatPath(path)).join(", ");
+    return [
+      changed.length > 0 && notice("warn", `Changed, and hidden as a secret: ${names}.`),
+      notSecretOffers(bench, after.tool, changed),
+      maskedDiff(withMasks(before), withMasks(after), changed),
+    ];
+  }
+
+  function resultsView(before: KeptCall, after: KeptCall): Child {
+    if (!before.result || !after.result)
+      return el("p", { class: "soft" }, "A result was too large to keep, so they cannot be compared.");
+    const [one, other] = [before.result, after.result].map(comparable);
+    const { unseen } = compareMasked(one, other);
+    return [unseenView(bench, after.tool, unseen), maskedDiff(one, other, unseen)];
+  }
+
+  await showDialog({
+    title,
+    wide: true,
+    dismissable: true,
+    body: () => [
+      el("h3", {}, "Arguments"),
+      argumentsView(earlier, later),
+      el("h3", {}, "Result"),
+      resultsView(earlier, later),
+    ],
+  });
+}
