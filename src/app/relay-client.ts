@@ -28,7 +28,7 @@ export interface Launcher {
   onStderr(listener: (serverUrl: string, line: string) => void, signal: AbortSignal): void;
 }
 
-interface Exchange {
+interface RelayExchange {
   receive(frame: Extract<LauncherFrame, { id: number }> | Uint8Array): void;
   fail(error: unknown): void;
 }
@@ -36,7 +36,7 @@ interface Exchange {
 interface Link {
   socket: WebSocket;
   servers: LauncherServer[];
-  exchanges: Map<number, Exchange>;
+  exchanges: Map<number, RelayExchange>;
 }
 
 type StderrListener = Parameters<Launcher["onStderr"]>[0];
@@ -46,7 +46,7 @@ let lastId = 0;
 
 function openLink(token: string | null, listeners: Set<StderrListener>, onClose: () => void): Promise<Link> {
   const link = deferred<Link>();
-  const exchanges = new Map<number, Exchange>();
+  const exchanges = new Map<number, RelayExchange>();
   const socket = new WebSocket(`ws://${location.host}${RELAY_PATH}`, [RELAY_PROTOCOL, token ?? "none"]);
   socket.binaryType = "arraybuffer";
   socket.onmessage = ({ data }: MessageEvent<string | ArrayBuffer>) => {
@@ -86,7 +86,7 @@ function exchange({ socket, exchanges }: Link, request: RelayRequest, signal?: A
     response.reject(error);
     writer.error(error);
   };
-  const receive: Exchange["receive"] = (frame) => {
+  const receive: RelayExchange["receive"] = (frame) => {
     if (frame instanceof Uint8Array) writer.enqueue(frame);
     else if (frame.type === "error") fail(new BridgeError(frame.code, frame.message));
     else if (frame.type === "end") {

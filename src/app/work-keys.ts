@@ -2,6 +2,7 @@
 import type { IDBPDatabase } from "idb";
 import { shortHash } from "../base/names.ts";
 import { couldMask } from "../secrets/compare.ts";
+import { MASK } from "../secrets/names.ts";
 import type { WorkSchema } from "./work-store.ts";
 
 /** It tells any two addresses apart, and holds no key that either does. */
@@ -10,12 +11,15 @@ export function workKey(url: string): string {
 }
 
 /**
- * Version 1 stored work under the address itself, with some query values masked. Which server that was can be told only
+ * Version 1 stored work under the address itself, with some query values masked. Whose a masked one was can be told only
  * from the server's own address, so its work moves when it is there. Where several servers shared a key, each gets a copy.
  */
 export async function adoptVersion1Work(db: IDBPDatabase<WorkSchema>, urls: readonly string[]): Promise<void> {
-  const heirsOf = (key: string): string[] =>
-    urls.filter((url) => couldMask(key, url) && key.split("&").length === url.split("&").length).map(workKey);
+  function heirsOf(key: string): string[] {
+    if (key.includes("#")) return [];
+    if (!key.includes(MASK)) return [workKey(key)];
+    return urls.filter((url) => couldMask(key, url) && key.split("&").length === url.split("&").length).map(workKey);
+  }
   const transaction = db.transaction(["drafts", "saved", "runs", "calls"], "readwrite");
   const runs = transaction.objectStore("runs");
   const calls = transaction.objectStore("calls");

@@ -27,7 +27,7 @@ export interface Recovery {
   succeeded(init: RequestInit): void;
 }
 
-type Verdict = Extract<AuthState, { status: "needs-sign-in" | "failed" }>;
+type Refusal = Extract<AuthState, { status: "needs-sign-in" | "failed" }>;
 
 const MAX_REDIRECTS = 5;
 const MAX_STEP_UPS = 2;
@@ -50,7 +50,7 @@ async function challengeIn(response: Response): Promise<Record<string, string>> 
   return Object.fromEntries(fields.filter(([, value]) => typeof value === "string"));
 }
 
-function judgeMissingScope(grant: Tokens | undefined, scope: string | undefined, refusals: number): Verdict {
+function judgeMissingScope(grant: Tokens | undefined, scope: string | undefined, refusals: number): Refusal {
   const needed = scope ? `the scope "${clip(scope, 200)}"` : "a permission that it does not name";
   const askedBefore = scope ? covers(grant?.requestedScope ?? "", scope) : refusals > 1;
   if (!grant || (!askedBefore && refusals <= MAX_STEP_UPS)) {
@@ -78,7 +78,7 @@ async function isAsGoodAsItGets(
   return named.length === 0 || named.some((issuer) => sameIssuer(issuer, provider.issuer));
 }
 
-async function judgeUnauthorized(context: AuthContext, neverWorked: boolean, said: string): Promise<Verdict> {
+async function judgeUnauthorized(context: AuthContext, neverWorked: boolean, said: string): Promise<Refusal> {
   const { grant, id } = context.store.secrets.peek();
   if (grant && neverWorked && (await isAsGoodAsItGets(context, grant))) {
     return {
@@ -122,7 +122,7 @@ export function createRecovery(
     refusedUnder = sent.id;
     if (!elsewhere) context.challenge = { ...challenge, scope: scopesOf(waiting, challenge.scope).join(" ") };
 
-    let verdict: Verdict;
+    let verdict: Refusal;
     if (elsewhere) verdict = { status: "failed", message: movedAway(response.url) };
     else if (challenge.error === "insufficient_scope") {
       const signedIn = [...identities].filter(Boolean).length;

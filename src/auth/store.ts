@@ -78,7 +78,7 @@ export function savedIn(platform: Pick<Platform, "storage">): Saved {
   };
 }
 
-type Change = { before: HeldCredentials; next: HeldCredentials } | { preferred: Preferences };
+type StoreChange = { before: HeldCredentials; next: HeldCredentials } | { preferred: Preferences };
 
 export function openStore(platform: Platform, url: string, lifetime: AbortSignal, inMemory = false): Store {
   const { read, write } = savedIn(platform);
@@ -110,7 +110,7 @@ export function openStore(platform: Platform, url: string, lifetime: AbortSignal
     tellTabs({ preferred: next ?? {} });
   }
 
-  function follow(change: Change): void {
+  function follow(change: StoreChange): void {
     if ("preferred" in change) {
       preferences.value = change.preferred;
       return;

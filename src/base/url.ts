@@ -14,6 +14,10 @@ export function parseUrl(text: string, base?: string): URL | undefined {
   return URL.canParse(text, base) ? new URL(text, base) : undefined;
 }
 
+export function decodeQueryValue(text: string): string {
+  return new URLSearchParams(`value=${text}`).get("value") ?? text;
+}
+
 /** The URL if the page may open it: only https, and http on loopback. */
 export function openableUrl(text: string): URL | undefined {
   const url = parseUrl(text);

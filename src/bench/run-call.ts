@@ -12,6 +12,8 @@ import { KEPT_RESULT_BYTES, type KeptCall } from "./saved-calls.ts";
 export interface ToolRun {
   /** Absent where the call failed before it could be recorded. */
   record?: AuditRecord;
+  tool: BridgeTool;
+  args: JsonObject;
   result: CallToolResult;
   /** As it may be stored. Masking a large result takes a while, so this waits until it is wanted. */
   call: () => KeptCall;
@@ -59,5 +61,5 @@ export async function runCall(
   const onRecord = (ended: AuditRecord): unknown => (record = ended);
   const result = await bridge.call(tool.name, args, { ...options, caller: "person", onRecord });
   const isTooLarge = (record?.bytes ?? 0) > KEPT_RESULT_BYTES;
-  return { record, result, ...keepCall(tool, args, isTooLarge ? undefined : result) };
+  return { record, tool, args, result, ...keepCall(tool, args, isTooLarge ? undefined : result) };
 }

@@ -43,21 +43,19 @@ export interface TestOptions {
   /** The values that the saved call leaves out. */
   secrets?: unknown[];
   signal?: AbortSignal;
-  onRun?: (run: ToolRun) => void;
 }
 
 export async function testCall(
   bridge: Bridge,
   server: ToolSource,
   saved: SavedCall,
-  { secrets, signal, onRun }: TestOptions = {},
-): Promise<TestResult> {
+  { secrets, signal }: TestOptions = {},
+): Promise<TestResult & { run?: ToolRun }> {
   const tool = bridge.catalogue.find(qualifiedName(server.alias.peek(), saved.tool));
   if (!tool) return { status: "failed", reason: "The server has no such tool now." };
   const args = joinSecrets(saved, secrets);
   if (!args) return { status: "skipped", reason: `Enter ${secretNames(saved)} first.` };
   // A saved call may be there to test the server's own checks.
   const run = await runCall(bridge, tool, args, { signal, skipValidation: true });
-  onRun?.(run);
-  return judge(saved, run);
+  return { ...judge(saved, run), run };
 }

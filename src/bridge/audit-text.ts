@@ -1,5 +1,6 @@
 // A call's arguments and result as an audit record keeps them: cut to size.
-import { isRecord, jsonSize } from "../base/json.ts";
+import { closingQuote } from "../base/json-numbers.ts";
+import { isRecord, jsonSize, looksLikeJson, tryParseJson } from "../base/json.ts";
 import type { CallToolResult } from "../base/protocol.ts";
 import { clip } from "../base/text.ts";
 
@@ -8,13 +9,36 @@ export const RECORDED_CHARS = 32_000;
 
 const DEEPEST = 100;
 
+/** The start of a JSON text, closed after its last whole value. */
+function clipJson(json: string, length: number): string {
+  const closers: string[] = [];
+  let end = 0;
+  let ending: string[] = [];
+  for (let index = 0; index < length; index++) {
+    const char = json[index];
+    if (char === '"') index = closingQuote(json, index, length);
+    else if (char === "{" || char === "[") closers.push(char === "{" ? "}" : "]");
+    else if (char === "}" || char === "]") closers.pop();
+    if (char !== "," && char !== "{" && char !== "[") continue;
+    end = index + 1;
+    ending = closers.slice(0, DEEPEST);
+  }
+  return json.slice(0, end) + (ending.at(-1) === "}" ? '"…":"…"' : '"…"') + ending.reverse().join("");
+}
+
+/** JSON stays JSON, since its secrets are found by its structure. */
+function clipText(text: string, length: number): string {
+  const json = looksLikeJson(text) ? clipJson(text, length) : "";
+  return tryParseJson(json) === undefined ? clip(text, length) : json;
+}
+
 /** A value cut down to about `budget` characters, at a cost that does not grow with the rest of it. */
 export function abridge(value: unknown, budget = { left: RECORDED_CHARS }, depth = 0): unknown {
   if (typeof value !== "object" || value === null) {
     // A long text leaves room for what comes after it.
     const kept =
       typeof value === "string" && value.length > budget.left
-        ? clip(value, Math.max(Math.floor(budget.left * 0.75), 40))
+        ? clipText(value, Math.max(Math.floor(budget.left * 0.75), 40))
         : value;
     budget.left -= jsonSize(kept);
     return kept;

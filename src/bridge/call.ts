@@ -2,7 +2,7 @@
 import type { ReadonlySignal, Signal } from "@preact/signals-core";
 import { BridgeError, toBridgeError, type ErrorCode } from "../base/errors.ts";
 import type { JsonObject } from "../base/json.ts";
-import type { CallToolResult, Progress, Tool } from "../base/protocol.ts";
+import type { CallToolResult, ContentBlock, Progress, ReadResourceResult, Tool } from "../base/protocol.ts";
 import type { Delivery, SendOptions } from "../mcp/delivery.ts";
 import type { Secrets } from "../secrets/secrets.ts";
 import type { Caller, Capabilities } from "./callers.ts";
@@ -50,8 +50,11 @@ export interface CallOptions {
   onProgress?: (progress: Progress) => void;
   /** Told the call's audit record when it has ended, which holds its network time and size. */
   onRecord?: (record: AuditRecord) => void;
-  /** Runs just before the call leaves, which waits for it. */
-  onLeaving?: () => unknown;
+  /**
+   * For storing what a crash would leave true. It is told "unknown" before the call leaves, which waits for it and is
+   * stopped if it rejects, and "unsent" if the call is then turned away.
+   */
+  onDelivery?: (delivery: Delivery) => Promise<void>;
   /** Sends arguments that the schema refuses, to test a server's own checks. Only the person may. */
   skipValidation?: boolean;
 }
@@ -113,8 +116,6 @@ export interface Call extends CallOptions {
   readonly record: AuditRecord;
   /** Runs once the arguments are as they will be sent. */
   readonly onFinalArguments?: (call: Call) => Promise<void>;
-  /** Stores the record of a call that is about to leave, and rejects to stop it. */
-  readonly recordAhead?: () => Promise<void>;
 }
 
 export type Next = (call: Call) => Promise<CallToolResult>;
@@ -128,6 +129,10 @@ export function isReadOnly(tool: Tool): boolean {
 
 export function textResult(text: string): CallToolResult {
   return { content: [{ type: "text", text }] };
+}
+
+export function resourceBlocks(contents: ReadResourceResult["contents"]): ContentBlock[] {
+  return contents.map((resource) => ({ type: "resource", resource }));
 }
 
 export function failureOf({ signal }: Call, error: unknown): BridgeError {

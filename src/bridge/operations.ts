@@ -1,12 +1,13 @@
 // Resource reads, prompts and raw requests. Each passes the pipeline as a tool's call does, in the form of one.
-import { isRecord, type JsonObject } from "../base/json.ts";
+import { asRecord, isRecord, type JsonObject } from "../base/json.ts";
 import { qualifiedName } from "../base/names.ts";
-import type { CallToolResult, ContentBlock, GetPromptResult, ReadResourceResult } from "../base/protocol.ts";
+import type { CallToolResult, ContentBlock, GetPromptResult, ReadResourceResult, Tool } from "../base/protocol.ts";
 import type { SendOptions } from "../mcp/delivery.ts";
+import { parameterHeaders } from "../mcp/headers.ts";
 import { RpcError } from "../mcp/jsonrpc.ts";
 import { getPrompt, readResource } from "../mcp/operations.ts";
 import type { Bridge } from "./bridge.ts";
-import { errorCodeOf, type AuditRecord, type BridgeTool, type CallOptions } from "./call.ts";
+import { errorCodeOf, resourceBlocks, type AuditRecord, type BridgeTool, type CallOptions } from "./call.ts";
 import type { RemoteServer } from "./remote-server.ts";
 
 /** How an operation ended. `error` is Gangway's or the server's reason where there is no result. */
@@ -14,10 +15,9 @@ export type Performed<T> = { record?: AuditRecord } & ({ result: T } | { error: 
 
 export interface Operation<T> {
   server: RemoteServer;
-  /** What the audit log calls it. */
-  name: string;
+  /** The tool that stands for it, in policies and in the audit log. */
+  definition: Tool;
   args: JsonObject;
-  readOnly: boolean;
   send: (args: JsonObject, options: SendOptions) => Promise<CallToolResult>;
   /** Gives the result its own form back. */
   unpack: (result: CallToolResult) => T;
@@ -26,10 +26,14 @@ export interface Operation<T> {
 const ANY_ARGUMENTS = { type: "object" };
 const READ_ONLY_METHOD = /\/(?:list|read|get|discover|complete)$|^ping$/;
 
+function standIn(method: string): Tool {
+  return { name: method, inputSchema: ANY_ARGUMENTS, annotations: { readOnlyHint: READ_ONLY_METHOD.test(method) } };
+}
+
 // As content blocks, a resource's and a prompt's parts are within reach of the redaction rules and the cap on size.
 
 function packResource({ contents, ...rest }: ReadResourceResult): CallToolResult {
-  return { ...rest, content: contents.map((resource) => ({ type: "resource", resource })) };
+  return { ...rest, content: resourceBlocks(contents) };
 }
 
 function unpackResource({ content, ...rest }: CallToolResult): ReadResourceResult {
@@ -50,9 +54,8 @@ function unpackPrompt({ content, ...rest }: CallToolResult): GetPromptResult {
 export function resourceRead(server: RemoteServer, uri: string, fresh = false): Operation<ReadResourceResult> {
   return {
     server,
-    name: "resources/read",
+    definition: standIn("resources/read"),
     args: { uri },
-    readOnly: true,
     send: async (args, options) =>
       packResource(await readResource(server.connection, args.uri as string, { ...options, fresh })),
     unpack: unpackResource,
@@ -62,9 +65,8 @@ export function resourceRead(server: RemoteServer, uri: string, fresh = false): 
 export function promptGet(server: RemoteServer, name: string, values: JsonObject): Operation<GetPromptResult> {
   return {
     server,
-    name: "prompts/get",
+    definition: standIn("prompts/get"),
     args: { name, arguments: values },
-    readOnly: true,
     send: async (args, options) =>
       packPrompt(
         await getPrompt(server.connection, args.name as string, args.arguments as Record<string, string>, options),
@@ -73,38 +75,46 @@ export function promptGet(server: RemoteServer, name: string, values: JsonObject
   };
 }
 
+/** Data that was cut to size is text by then. */
+const unpackData = (result: CallToolResult): unknown => result.structuredContent ?? result.content;
+
+const isList = (value: unknown): value is JsonObject[] => Array.isArray(value) && value.every(isRecord);
+
 /** A reply that has the form which its method promises is packed as that method's are, and any other as plain data. */
 function packRaw(method: string, reply: JsonObject): [CallToolResult, Operation<unknown>["unpack"]] {
   const { content, contents, messages } = reply;
-  const isList = (value: unknown): value is JsonObject[] => Array.isArray(value) && value.every(isRecord);
   if (method === "tools/call" && isList(content)) return [reply as CallToolResult, (result) => result];
   if (method === "resources/read" && isList(contents))
     return [packResource(reply as ReadResourceResult), unpackResource];
   if (method === "prompts/get" && isList(messages) && messages.every((message) => isRecord(message.content)))
     return [packPrompt(reply as GetPromptResult), unpackPrompt];
-  // Data that was cut to size is text by then.
-  const unpackData = (result: CallToolResult): unknown => result.structuredContent ?? result.content;
   return [{ content: [], structuredContent: reply }, unpackData];
 }
 
-/** Sent as it is written. A call is recorded under its tool's name, and follows that tool's redaction rules. */
+/** Sent as it is written. A call is recorded under its tool's name, and follows that tool's policy. */
 export function rawRequest(server: RemoteServer, method: string, params: JsonObject): Operation<unknown> {
   const { connection } = server;
   const isCall = method === "tools/call" && typeof params.name === "string" && isRecord(params.arguments ?? {});
-  let unpack: Operation<unknown>["unpack"] = (result) => result.structuredContent ?? result.content;
+  const listed = isCall ? server.toolNamed(params.name) : undefined;
+  /** How the reply was packed, once there is one. */
+  let unpackReply = unpackData;
+
+  function request(args: JsonObject, options: SendOptions): Promise<JsonObject> {
+    if (!isCall) return connection.request(method, args, options);
+    const hasArguments = "arguments" in params || Object.keys(args).length > 0;
+    const headers =
+      listed && connection.info.peek()?.era === "stateless" ? parameterHeaders(listed.inputSchema, args) : undefined;
+    return connection.request(method, hasArguments ? { ...params, arguments: args } : params, { ...options, headers });
+  }
 
   async function send(args: JsonObject, options: SendOptions): Promise<CallToolResult> {
     if (method.startsWith("notifications/")) {
       await connection.notify(method, args, options);
       return { content: [], structuredContent: "Accepted." };
     }
-    const callParams = params.arguments ? { ...params, arguments: args } : params;
     try {
-      const [packed, unpackReply] = packRaw(
-        method,
-        await connection.request(method, isCall ? callParams : args, options),
-      );
-      unpack = unpackReply;
+      const [packed, unpack] = packRaw(method, await request(args, options));
+      unpackReply = unpack;
       return packed;
     } catch (error) {
       if (!(error instanceof RpcError)) throw error;
@@ -112,31 +122,24 @@ export function rawRequest(server: RemoteServer, method: string, params: JsonObj
       return { content: [], structuredContent, isError: true };
     }
   }
-  return {
-    server,
-    name: isCall ? (params.name as string) : method,
-    args: isCall ? ((params.arguments ?? {}) as JsonObject) : params,
-    readOnly: READ_ONLY_METHOD.test(method),
-    send,
-    unpack: (result) => unpack(result),
-  };
+  // Whatever a tool claims, a raw call is recorded first, and its loss is told as a write's is.
+  const definition = isCall ? { ...(listed ?? standIn(params.name as string)), annotations: {} } : standIn(method);
+  const args = isCall ? asRecord(params.arguments) : params;
+  return { server, definition, args, send, unpack: (result) => unpackReply(result) };
 }
 
 /** It never throws. */
 export async function perform<T>(bridge: Bridge, operation: Operation<T>, options: CallOptions): Promise<Performed<T>> {
-  const { server, name, args, readOnly, send, unpack } = operation;
+  const { server, definition, args, send, unpack } = operation;
   const alias = server.alias.peek();
-  const original = { name, inputSchema: ANY_ARGUMENTS, annotations: { readOnlyHint: readOnly } };
-  const tool: BridgeTool = {
-    name: qualifiedName(alias, name),
-    alias,
-    source: server,
-    original,
-    definition: original,
-    send,
-  };
+  const name = qualifiedName(alias, definition.name);
+  const tool: BridgeTool = { name, alias, source: server, original: definition, definition, send };
   let record: AuditRecord | undefined;
-  const result = await bridge.call(tool, args, { ...options, onRecord: (ended) => (record = ended) });
+  const result = await bridge.call(tool, args, {
+    ...options,
+    skipValidation: true,
+    onRecord: (ended) => (record = ended),
+  });
   const [reason] = result.content;
   return errorCodeOf(result) && reason?.type === "text"
     ? { record, error: reason.text }

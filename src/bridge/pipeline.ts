@@ -38,6 +38,20 @@ function link(next: Next, stage: Stage): Next {
   };
 }
 
+/** A site's stage may return while the call is still on its way, as on a timeout. The call then ends with it. */
+function contained(stage: Stage): Stage {
+  return async (call, next) => {
+    const returned = new AbortController();
+    const passOn: Next = (changed) =>
+      next({ ...changed, signal: AbortSignal.any([returned.signal, ...(changed.signal ? [changed.signal] : [])]) });
+    try {
+      return await stage(call, passOn);
+    } finally {
+      returned.abort();
+    }
+  };
+}
+
 /** `interrupted` gives the signal that aborts when agents are paused or the bridge closes. */
 export function createPipeline(bridge: Bridge, parts: BridgeParts, interrupted: () => AbortSignal): Pipeline {
   const { catalogue, grants, shape } = bridge;
@@ -51,7 +65,7 @@ export function createPipeline(bridge: Bridge, parts: BridgeParts, interrupted: 
     admit(catalogue),
     // What these two add is validated, and is in the dialog: the person approves exactly what is sent.
     enrich(platform),
-    ...(parts.stages ?? []),
+    ...(parts.stages ?? []).map(contained),
     validate(bridge.validate),
     consent({ grants, queue: bridge.consentQueue, ask: parts.askConsent, interrupted, onProblem }),
     // Again, as access may have been withdrawn while the call waited.

@@ -2,11 +2,11 @@
 import type { Bridge } from "../bridge/bridge.ts";
 import type { BridgeTool } from "../bridge/call.ts";
 import { argumentsScope, resultsScope } from "../bridge/tool-secrets.ts";
-import { isDistinctive, maskEchoes } from "../secrets/echoes.ts";
+import { maskEchoes } from "../secrets/echoes.ts";
 import { mask } from "../secrets/mask.ts";
-import type { CallStep, Step, Turn } from "./turn.ts";
+import { callsOf, type CallStep, type Step, type Turn } from "./turn.ts";
 
-interface KeptCall {
+interface MaskedCall {
   step: CallStep;
   /** Its distinctive secrets, which the person or the model may have written elsewhere too. */
   secrets: string[];
@@ -16,7 +16,7 @@ export class KeptTurns {
   readonly #bridge: Bridge;
   /** A tool may be gone by the time that its call has ended. */
   readonly #tools = new WeakMap<CallStep["args"], BridgeTool | undefined>();
-  readonly #calls = new WeakMap<CallStep, KeptCall>();
+  readonly #calls = new WeakMap<CallStep, MaskedCall>();
 
   constructor(bridge: Bridge) {
     this.#bridge = bridge;
@@ -26,15 +26,19 @@ export class KeptTurns {
     return this.#keep(step).step;
   }
 
+  secretsOf(turn: Turn): string[] {
+    return callsOf(turn).flatMap((step) => this.#keep(step).secrets);
+  }
+
   turn<T extends Turn>(turn: T): T {
-    const sent = turn.steps.flatMap((step) => (step.kind === "call" ? this.#keep(step).secrets : []));
-    const known = [...this.#known(), ...sent];
+    const known = [...this.#known(), ...this.secretsOf(turn)];
     const keepStep = (step: Step): Step => (step.kind === "call" ? this.call(step) : maskEchoes(step, known));
     const { text, attachments } = turn.request;
     return {
       ...turn,
       request: { text: maskEchoes(text, known), attachments: mask(attachments, { known }) },
       steps: turn.steps.map(keepStep),
+      ending: turn.ending && { ...turn.ending, note: maskEchoes(turn.ending.note, known) },
     };
   }
 
@@ -44,7 +48,7 @@ export class KeptTurns {
       .flatMap(({ secrets, policy }) => secrets.known(notSecret ?? policy.peek().notSecret));
   }
 
-  #keep(step: CallStep): KeptCall {
+  #keep(step: CallStep): MaskedCall {
     const cached = this.#calls.get(step);
     if (cached) return cached;
     if (!this.#tools.has(step.args)) this.#tools.set(step.args, this.#bridge.catalogue.find(step.name));
@@ -52,9 +56,14 @@ export class KeptTurns {
     const scope = tool && argumentsScope(tool);
     const known = this.#known(scope?.notSecret);
     const sent: string[] = [];
-    const args = mask(step.args, { scope, known, onSecret: (secret) => sent.push(secret) });
+    const secrets: string[] = [];
+    function onSecret(secret: string, _field: string, isUnmistakable: boolean): void {
+      sent.push(secret);
+      if (isUnmistakable) secrets.push(secret);
+    }
+    const args = mask(step.args, { scope, known, onSecret });
     const result = mask(step.result, { scope: tool && resultsScope(tool), known: [...known, ...sent] });
-    const kept = { step: { ...step, args, result }, secrets: sent.filter(isDistinctive) };
+    const kept = { step: { ...step, args, result }, secrets };
     this.#calls.set(step, kept);
     return kept;
   }

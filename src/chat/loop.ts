@@ -2,7 +2,7 @@
 import { abortable } from "../base/async.ts";
 import { BridgeError, messageOf, type ErrorCode } from "../base/errors.ts";
 import { isRecord, tryParseJson, type JsonObject } from "../base/json.ts";
-import { errorResult, isReadOnly, type CallOptions } from "../bridge/call.ts";
+import { errorResult, isReadOnly, type CallOptions, type Delivery } from "../bridge/call.ts";
 import { searchTools } from "../bridge/tool-search.ts";
 import { compareMasked } from "../secrets/compare.ts";
 import type { Action, ChatModel } from "./model.ts";
@@ -28,7 +28,7 @@ export interface TurnOptions {
   call: (
     name: string,
     args: JsonObject,
-    options: Required<Pick<CallOptions, "signal" | "onLeaving">>,
+    options: Required<Pick<CallOptions, "signal" | "onDelivery">>,
   ) => Promise<Pick<CallStep, "result" | "delivery" | "ms">>;
   earlier: readonly Turn[];
   signal: AbortSignal;
@@ -96,13 +96,14 @@ export async function runTurn(start: Turn, options: TurnOptions): Promise<Turn> 
     if (isRecord(args)) {
       if (isRepeat(turn, call, tools())) return "The model repeated a call, so it was not run again.";
       await put(at, call);
-      const onLeaving = (): Promise<void> => put(at, { ...call, delivery: "unknown" });
-      finished = { ...call, ...(await options.call(call.name, args, { signal, onLeaving })) };
+      const onDelivery = (delivery: Delivery): Promise<void> => put(at, { ...call, delivery });
+      finished = { ...call, ...(await options.call(call.name, args, { signal, onDelivery })) };
     }
     await put(at, finished);
     const invalid = callsOf(turn).filter((past) => refusalOf(past) === "invalid-arguments");
     if (invalid.length >= MAX_INVALID_CALLS) return "The model could not write valid arguments.";
-    return FINAL_REFUSALS[refusalOf(finished) ?? "internal"];
+    const refusal = refusalOf(finished);
+    return refusal && FINAL_REFUSALS[refusal];
   }
 
   async function run(): Promise<Ending> {

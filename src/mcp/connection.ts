@@ -9,7 +9,7 @@ import type { LoggingLevel, ReadResourceResult } from "../base/protocol.ts";
 import { watchChanges } from "./change-stream.ts";
 import { deliveryAfter, type SendOptions } from "./delivery.ts";
 import { LIST_KINDS, LISTS, LiveList, type ListItems, type ListKind } from "./lists.ts";
-import { isLive, nextPhase, type ConnectionEvent, type Phase } from "./phases.ts";
+import { isLive, nextPhase, type ConnectionEvent, type ConnectionPhase } from "./phases.ts";
 import { backoffMs, isPresent, raisesDoubt } from "./recovery.ts";
 import { ServerRequests, type Elicit } from "./server-requests.ts";
 import { Subscriptions } from "./subscriptions.ts";
@@ -26,7 +26,7 @@ const SIGN_INS_PER_REQUEST = 3;
 const RELIST_TRIES = 6;
 
 /** A phase as others see it. To them, renewing is connecting. */
-export type ConnectionState = Exclude<Phase, { status: "renewing" }>;
+export type ConnectionState = Exclude<ConnectionPhase, { status: "renewing" }>;
 
 export type Snapshot = { info?: ServerInfo } & { [K in ListKind]?: readonly ListItems[K][] };
 
@@ -81,7 +81,7 @@ async function isDisowned(session: Session, method: string, error: BridgeError):
 
 /** Goes through the phases in phases.ts. All that a phase starts, it starts under a signal that aborts when it ends. */
 export class Connection {
-  readonly #phase = signal<Phase>({ status: "disconnected" });
+  readonly #phase = signal<ConnectionPhase>({ status: "disconnected" });
   readonly state = computed((): ConnectionState => {
     const phase = this.#phase.value;
     return phase.status === "renewing" ? { status: "connecting" } : phase;
@@ -214,14 +214,13 @@ export class Connection {
       try {
         return await this.#sendOnce(method, options, send);
       } catch (error) {
-        if (hasCode(error, "session-lost") && !hasRenewed) {
-          hasRenewed = true;
-          continue;
-        }
+        const renews: boolean = hasCode(error, "session-lost") && !hasRenewed;
+        hasRenewed ||= renews;
         const maySignIn = hasCode(error, "needs-sign-in") && signIns++ < SIGN_INS_PER_REQUEST;
-        if (maySignIn && (await this.#options.askSignIn?.(options.signal))) continue;
+        const goesAgain = renews || (maySignIn && (await this.#options.askSignIn?.(options.signal)));
         if (raisesDoubt(error)) void this.check();
-        throw error;
+        if (!goesAgain) throw error;
+        await options.beforeResend?.();
       }
     }
   }

@@ -2,6 +2,7 @@
 import { BridgeError, hasCode, toBridgeError, type ErrorCode } from "../base/errors.ts";
 import { HttpError } from "./jsonrpc.ts";
 import type { RequestOptions } from "./peer.ts";
+import { isBusy } from "./recovery.ts";
 
 /** "unsent" also covers a request that was turned away before it could run, as for want of a sign-in. */
 export type Delivery = "unsent" | "answered" | "unknown";
@@ -9,6 +10,8 @@ export type Delivery = "unsent" | "answered" | "unknown";
 export interface SendOptions extends RequestOptions {
   /** Runs before each attempt to send, and may throw to stop it. */
   beforeSend?: () => void;
+  /** Runs before a request that was turned away is sent again, which waits for it. */
+  beforeResend?: () => Promise<void>;
   /** Told each time that the answer changes. Until then, it is "unsent". */
   onDelivery?: (delivery: Delivery) => void;
   /** Told where the answer is one that was kept from before. */
@@ -19,8 +22,9 @@ const TURNED_AWAY: ErrorCode[] = ["unreachable", "bad-url", "cors", "needs-sign-
 
 /** What became of a request that was handed over and failed. Any failure that proves nothing leaves it unknown. */
 export function deliveryAfter(error: unknown): Delivery {
-  if (hasCode(error, ...TURNED_AWAY)) return "unsent";
-  const isAnswer = error instanceof HttpError ? error.status < 500 : hasCode(error, "rpc");
+  if (hasCode(error, ...TURNED_AWAY) || isBusy(error)) return "unsent";
+  // A 5xx or a timeout may come from something in front of the server, while the server works on.
+  const isAnswer = error instanceof HttpError ? error.status < 500 && error.status !== 408 : hasCode(error, "rpc");
   return isAnswer ? "answered" : "unknown";
 }
 

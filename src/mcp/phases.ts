@@ -5,7 +5,7 @@
 import type { BridgeError, ErrorCode } from "../base/errors.ts";
 import { LONGEST_BACKOFF_MS } from "./recovery.ts";
 
-export type Phase =
+export type ConnectionPhase =
   | { status: "disconnected" }
   | { status: "connecting" }
   /** It was live, and its session is being replaced. */
@@ -36,24 +36,28 @@ const PASSING_FAULTS: ErrorCode[] = ["unreachable", "network", "timeout", "http"
 const FINAL_FAULTS: ErrorCode[] = ["sign-in-failed", "unsupported-version"];
 
 /** Whether calls can work: it is ready, or is only renewing its session or its sign-in. */
-export function isLive(phase: Phase): boolean {
+export function isLive(phase: ConnectionPhase): boolean {
   return phase.status === "needs-sign-in" ? phase.wasLive : phase.status === "ready" || phase.status === "renewing";
 }
 
 /** The loss of the session that is being renewed counts as one. */
-function failuresOf(phase: Phase): number {
+function failuresOf(phase: ConnectionPhase): number {
   if (phase.status === "renewing") return 1;
   return "failures" in phase ? phase.failures : 0;
 }
 
-function afterFailure(phase: Phase, error: BridgeError, { mostFailures, wasReached }: Patience): Phase {
+function afterFailure(
+  phase: ConnectionPhase,
+  error: BridgeError,
+  { mostFailures, wasReached }: Patience,
+): ConnectionPhase {
   const failures = failuresOf(phase);
   const mayPass = phase.status !== "connecting" || (wasReached && PASSING_FAULTS.includes(error.code));
   const triesAgain = mayPass && failures < mostFailures && !FINAL_FAULTS.includes(error.code);
   return triesAgain ? { status: "reconnecting", error, failures: failures + 1 } : { status: "failed", error };
 }
 
-export function nextPhase(phase: Phase, event: ConnectionEvent, patience: Patience): Phase {
+export function nextPhase(phase: ConnectionPhase, event: ConnectionEvent, patience: Patience): ConnectionPhase {
   switch (event.type) {
     case "connect":
       return { status: isLive(phase) ? "renewing" : "connecting" };

@@ -26,8 +26,9 @@ export function mapAddress(address: string, replace: (part: AddressPart) => stri
   const inPath = (text: string): string =>
     isPlain(text) ? text : replace({ id: `/${text}`, name: "", text, looksLikeKey: looksRandom(text) });
   const inQuery = (pair: string): string => {
-    // A key that stands alone may end in `=`.
-    const [, name = "", text = pair] = /^([^=]+)=(?!=*$)(.*)$/s.exec(pair) ?? [];
+    // A key that stands alone may end in `=`, or be given a value.
+    const named = /^([^=]+)=(?!=*$)(.*)$/s.exec(pair);
+    const [, name = "", text = pair] = named && !looksRandom(named[1]!) ? named : [];
     if (!name && isPlain(text.replace(/=$/, ""))) return pair;
     const part = { id: `?${name || text}`, name, text, looksLikeKey: namesKey(name) || looksRandom(text) };
     return (name && `${name}=`) + replace(part);

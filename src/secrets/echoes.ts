@@ -5,6 +5,8 @@ import { MASK } from "./names.ts";
 
 /** A shorter secret would match all over a text. */
 const SHORTEST_ECHO = 3;
+/** What lies deeper cannot be searched, and is masked whole. */
+export const DEEPEST = 500;
 const BLOCK_TYPE = /^(?:text|image|audio|resource|resource_link)$/;
 
 /** Whether it is unlikely to turn up by chance, as `test` or `1234` would. */
@@ -50,12 +52,13 @@ export function maskEchoes<T>(root: T, secrets: readonly string[]): T {
   }
 
   /** Parts in which nothing changes are shared, not copied. */
-  function visit(value: unknown): unknown {
+  function visit(value: unknown, depth: number): unknown {
+    if (depth > DEEPEST) return MASK;
     if (typeof value === "string") return inText(value, spellings);
     if (typeof value === "number" || typeof value === "bigint") return isSecretNumber(String(value)) ? MASK : value;
     if (typeof value !== "object" || value === null) return value;
     if (Array.isArray(value)) {
-      const items = value.map(visit);
+      const items = value.map((item) => visit(item, depth + 1));
       return items.some((item, index) => item !== value[index]) ? items : value;
     }
     let hasChanged = false;
@@ -63,11 +66,11 @@ export function maskEchoes<T>(root: T, secrets: readonly string[]): T {
       const item = (value as JsonObject)[key];
       // The password `text` must not take a content block's type with it.
       const isBlockType = key === "type" && typeof item === "string" && BLOCK_TYPE.test(item);
-      const entry = [inText(key, distinctive), isBlockType ? item : visit(item)];
+      const entry = [inText(key, distinctive), isBlockType ? item : visit(item, depth + 1)];
       hasChanged ||= entry[0] !== key || entry[1] !== item;
       return entry;
     });
     return hasChanged ? Object.fromEntries(entries) : value;
   }
-  return visit(root) as T;
+  return visit(root, 0) as T;
 }

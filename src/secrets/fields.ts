@@ -1,6 +1,7 @@
 // Which fields of a value are secrets. Forms hide exactly these, and stores and logs leave them out.
 import { asList, isRecord, type JsonObject, type Path } from "../base/json.ts";
 import { alternatives, childSchemas } from "../schema/read.ts";
+import { DEEPEST } from "./echoes.ts";
 import { isMarkedSecret, looksSecret } from "./names.ts";
 
 /** What is known of one place in a value. */
@@ -11,6 +12,8 @@ export interface SecretScope {
   /** The names of the fields that the person has said are not secrets. */
   readonly notSecret: readonly string[];
   readonly isSecret: boolean;
+  /** It is secret only for being inside a secret, as the region in `credentials` is. */
+  readonly isInherited?: boolean;
   /** The name of the field that it is, or whose item it is. */
   readonly field: string;
 }
@@ -38,8 +41,9 @@ export function fieldName(parent: unknown, key: string): string {
 export function within(scope: SecretScope, parent: unknown, key: string | number): SecretScope {
   const schemas = scope.schemas.length > 0 ? childSchemas(scope.schemas, key, scope.root) : scope.schemas;
   const field = typeof key === "string" ? fieldName(parent, key) : scope.field;
-  const seemsSecret = scope.isSecret || looksSecret(field) || schemas.some(isMarkedSecret);
-  return { ...scope, schemas, field, isSecret: seemsSecret && !scope.notSecret.includes(field) };
+  const isOwn = looksSecret(field) || schemas.some(isMarkedSecret);
+  const isSecret = (isOwn || scope.isSecret) && !scope.notSecret.includes(field);
+  return { ...scope, schemas, field, isSecret, isInherited: !isOwn };
 }
 
 /** A value that the schema itself lists gives nothing away, and nor does an empty one or a yes or no. */
@@ -51,9 +55,6 @@ function tellsNothing(value: unknown, { schemas }: SecretScope): boolean {
 export function holdsSecret(value: unknown, scope: SecretScope): boolean {
   return mapSecrets(value, scope, () => undefined) !== value;
 }
-
-/** Deeper than this, all that is left counts as a secret, since it cannot be searched. */
-const DEEPEST = 300;
 
 /**
  * A value with each secret replaced, and each other text or number passed through `other`. Where either gives

@@ -6,6 +6,7 @@ type HeaderValues = Record<string, string>;
 /** Names that choose a format, an account or a mode, whatever their values look like. */
 const SELECTOR =
   /(?:^|[-_])(?:accept|type|encoding|language|agent|origin|url|host|id|ref|name|version|region|org\w*|project|tenant|workspace|account|user|database|db|schema|toolsets|tools|mode|env\w*)$/i;
+const KEY_OF_DATA = /(?:partition|sort|order|range|row|shard|routing|cache|idempotency|project|space|issue)[-_]?key$/i;
 /** Any header that the client itself does not write may be a credential. */
 const OWN_HEADER = /^(?:accept|content-type|last-event-id|mcp-(?:protocol-version|method|name|param-.+))$/;
 
@@ -13,8 +14,8 @@ export const isSelector = (name: string): boolean => SELECTOR.test(name) && !nam
 
 /** Whether a header or a query parameter says that it holds a credential. `X-Partition-Key: customers` does not. */
 export function isNamedCredential(name: string, value: string): boolean {
-  const mayBeOtherKey = /.key$/i.test(name) && readsAsWords(value);
-  return looksSecret(name) || hasKeyPrefix(value) || (namesKey(name) && !mayBeOtherKey);
+  const isOtherKey = KEY_OF_DATA.test(name);
+  return looksSecret(name) || hasKeyPrefix(value) || (namesKey(name) && !isOtherKey);
 }
 
 /** The credentials among the headers that a person gave, without a scheme such as `Bearer`. */

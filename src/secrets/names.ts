@@ -52,17 +52,23 @@ export function hasKeyPrefix(value: string): boolean {
 /** One word of a language, or a short abbreviation such as `mcp`. */
 export function isWord(text: string): boolean {
   const isLetters = /^(?:\p{L}[\p{Ll}\p{Lo}]{0,13}|\p{Lu}{1,12})$/u.test(text);
-  return isLetters && !/[b-df-hj-np-tv-xz]{5}/i.test(text);
+  return isLetters && !/[b-df-hj-np-tv-xz]{6}/i.test(text);
+}
+
+/** A word or several in camel case, with perhaps a number after them: `orders2024`, `userProfiles`. */
+function isName(run: string): boolean {
+  const letters = run.replace(/\d{1,4}$/, "");
+  return isWord(letters) || letters.split(/(?=\p{Lu})/u).every((part) => part.length > 2 && isWord(part));
 }
 
 /** Whether it is only words and small numbers, as `customers`, `eu-west-1` and `2030-12-31` are. */
 export function readsAsWords(value: string): boolean {
-  return (value.match(/[\p{L}\p{N}]+/gu) ?? []).every((run) => /^v?\d{1,4}$/.test(run) || isWord(run));
+  return (value.match(/[\p{L}\p{N}]+/gu) ?? []).every((run) => /^\d{1,6}$/.test(run) || isName(run));
 }
 
 /** Whether it holds a run of letters and digits that no one would choose as a name. */
 export function looksRandom(value: string): boolean {
-  const runs = value.length >= 12 ? (value.match(/[A-Za-z\d]{8,}/g) ?? []) : [];
+  const runs = value.length >= 12 ? (value.match(/[A-Za-z\d]{8,}/g) ?? []).filter((run) => !isName(run)) : [];
   const isJumbled = (run: string): boolean => /\d[A-Za-z]+\d|(?:[a-z][A-Z].*){3}/.test(run.slice(0, 64));
   return hasKeyPrefix(value) || runs.some((run) => isJumbled(run) || (value.length >= 20 && /\d/.test(run)));
 }

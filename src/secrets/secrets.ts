@@ -1,3 +1,4 @@
+import { decodeQueryValue } from "../base/url.ts";
 import { addressParts, type AddressPart } from "./address.ts";
 import { isDistinctive, maskEchoes } from "./echoes.ts";
 import type { SecretScope } from "./fields.ts";
@@ -10,7 +11,7 @@ const FORMER_CREDENTIALS = 20;
 const MOST_SENT = 200;
 
 /** As it is spelled, and as the server reads it. */
-const readings = (text: string): string[] => [text, new URLSearchParams(`value=${text}`).get("value") ?? text];
+const readings = (text: string): string[] => [text, decodeQueryValue(text)];
 
 /** A part of a path may be a key or an id, which results name. Ids are in one case as a rule. */
 function isCredential({ id, name, text }: AddressPart): boolean {
@@ -27,6 +28,7 @@ export class Secrets {
   readonly #addressSuspects: AddressPart[];
   /** The newest first. */
   #credentials: string[] = [];
+  #filled: string[] = [];
   /** Each with the name of its field. */
   readonly #sent = new Map<string, string>();
 
@@ -45,6 +47,14 @@ export class Secrets {
     this.#credentials = [...recent].slice(0, credentials.length + FORMER_CREDENTIALS);
   }
 
+  /** Notes the arguments that the page fills in, and gives their secrets. The distinctive ones are credentials too. */
+  holdFilled(value: unknown, scope: SecretScope): string[] {
+    const secrets = this.noteSent(value, scope);
+    const distinctive = secrets.filter((secret) => this.#sent.has(secret));
+    this.#filled = [...new Set([...distinctive, ...this.#filled])].slice(0, MOST_SENT);
+    return secrets;
+  }
+
   /** For a live result or a message to the person. */
   hideCredentials<T>(value: T): T {
     return maskEchoes(value, this.#held());
@@ -55,11 +65,11 @@ export class Secrets {
     const found: string[] = [];
     mask(value, {
       scope,
-      onSecret: (secret, field) => {
+      onSecret: (secret, field, isUnmistakable) => {
         if (found.length === MOST_SENT) return;
         found.push(secret);
         this.#sent.delete(secret);
-        if (isDistinctive(secret)) this.#sent.set(secret, field);
+        if (isUnmistakable) this.#sent.set(secret, field);
       },
     });
     for (const oldest of [...this.#sent.keys()].slice(0, -MOST_SENT)) this.#sent.delete(oldest);
@@ -79,6 +89,8 @@ export class Secrets {
   }
 
   #held(): string[] {
-    return [...this.#credentials, ...this.#addressCredentials].filter(({ length }) => length >= SHORTEST_CREDENTIAL);
+    return [...this.#credentials, ...this.#filled, ...this.#addressCredentials].filter(
+      ({ length }) => length >= SHORTEST_CREDENTIAL,
+    );
   }
 }

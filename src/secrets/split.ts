@@ -2,6 +2,7 @@
 import { isRecord, valueAt, type JsonObject, type Path } from "../base/json.ts";
 import { mapSecrets, type SecretScope } from "./fields.ts";
 import { mask } from "./mask.ts";
+import { MASK } from "./names.ts";
 
 export interface WithoutSecrets {
   arguments: JsonObject;
@@ -41,6 +42,11 @@ function insert(into: unknown, [key, ...rest]: Path, secret: unknown): unknown {
   const child = insert(valueAt(into, [key]), rest, secret);
   if (Array.isArray(into)) return into.toSpliced(Number(key), rest.length === 0 ? 0 : 1, child);
   return { ...(isRecord(into) && into), [key]: child };
+}
+
+/** The arguments for showing, with a mask where each secret was. */
+export function withMasks(call: WithoutSecrets): JsonObject {
+  return call.secrets.reduce((args, path) => insert(args, path, MASK) as JsonObject, call.arguments);
 }
 
 /** The arguments as they were sent, or `undefined` while a secret is missing. */

@@ -3,7 +3,7 @@ import { getNodeValue, parseTree, printParseErrorCode, type Node, type ParseErro
 import { BridgeError } from "../base/errors.ts";
 import { words } from "../base/text.ts";
 
-export type Entry = [name: string, value: unknown];
+export type ConfigEntry = [name: string, value: unknown];
 
 const MAX_LIST_LENGTH = 20_000_000;
 export const URL_KEYS = ["url", "serverUrl", "httpUrl"];
@@ -56,7 +56,7 @@ const isServer = (node: Node): boolean =>
   propertiesOf(node).some(([key, value]) => value.type === "string" && (key === "command" || URL_KEYS.includes(key)));
 
 /** Entries that share a name are all kept. */
-export function entriesIn(text: string): Entry[] {
+export function entriesIn(text: string): ConfigEntry[] {
   let root: Node;
   try {
     root = parse(text);

@@ -4,7 +4,7 @@ import { BridgeError } from "../base/errors.ts";
 import { stringifyJson, type JsonObject } from "../base/json.ts";
 import type { CallToolResult, Tool } from "../base/protocol.ts";
 import { OWN_ALIAS, type Bridge } from "../bridge/bridge.ts";
-import { textResult } from "../bridge/call.ts";
+import { resourceBlocks, textResult } from "../bridge/call.ts";
 import { LocalTools, type LocalTool } from "../bridge/local-tools.ts";
 import type { RemoteServer } from "../bridge/remote-server.ts";
 import type { SendOptions } from "../mcp/delivery.ts";
@@ -49,7 +49,7 @@ const RESOURCE_TOOLS: ServerTool[] = [
     required: ["uri"],
     async run({ connection }, { uri }, options) {
       const { contents } = await readResource(connection, uri as string, options);
-      return { content: contents.map((resource) => ({ type: "resource", resource })) };
+      return { content: resourceBlocks(contents) };
     },
   },
 ];

@@ -1,4 +1,5 @@
 import { expect, test } from "@playwright/test";
+import { deferred } from "../../src/base/async.ts";
 import { perform, promptGet, rawRequest, resourceRead } from "../../src/bridge/operations.ts";
 import { textOf } from "../support/agent.ts";
 import { readTool, sendJson, text, tool } from "../support/mock-server.ts";
@@ -120,6 +121,8 @@ for (const [what, replies, delivery, outcome] of [
   ],
   ["HTTP 400", [answering(400)], "answered", "error"],
   ["HTTP 401", [answering(401)], "unsent", "refused"],
+  ["HTTP 408", [answering(408)], "unknown", "unknown"],
+  ["HTTP 429", [answering(429)], "unsent", "refused"],
   ["HTTP 502", [answering(502)], "unknown", "unknown"],
   ["a dropped connection", [({ response }) => response.destroy()], "unknown", "unknown"],
   ["a reply that is not JSON-RPC", [({ response }) => response.end("<html>")], "unknown", "unknown"],
@@ -147,7 +150,7 @@ test("a write that is cancelled is unsent before it leaves, and unknown after", 
   const before = new AbortController();
   const after = new AbortController();
   await using it = await bridgeTo({ tools: [tool("write", { run: () => new Promise(() => after.abort()) })] });
-  await it.bridge.call("mock__write", {}, { signal: before.signal, onLeaving: () => before.abort() });
+  await it.bridge.call("mock__write", {}, { signal: before.signal, onDelivery: async () => before.abort() });
   await it.bridge.call("mock__write", {}, { signal: after.signal });
   expect(it.records).toMatchObject([
     { delivery: "unsent", outcome: "cancelled" },
@@ -166,4 +169,26 @@ test("a read that shares another's request shares its fate", async () => {
   await Promise.all([it.bridge.call("mock__read"), it.bridge.call("mock__read")]);
   expect(it.mock.calls()).toHaveLength(1);
   expect(it.records.map(({ delivery }) => delivery)).toEqual(["unknown", "unknown"]);
+});
+
+test("a call does not leave once the stage that passed it on has given up", async () => {
+  const consent = deferred<"once">();
+  const asked = deferred();
+  const stages = [(call, next) => Promise.race([next(call), asked.promise.then(() => text("Too slow."))])];
+  const askConsent = () => (asked.resolve(), consent.promise);
+  await using it = await bridgeTo({}, { stages, askConsent });
+  expect(textOf(await it.bridge.call("mock__write"))).toBe("Too slow.");
+  consent.resolve("once");
+  await it.bridge.call("mock__read", {}, PERSON);
+  expect(it.mock.calls().map(({ name }) => name)).not.toContain("write");
+});
+
+test("while a write waits for a sign-in, it is stored as unsent, and as unknown again before it is resent", async () => {
+  const stored = [];
+  const auditSink = { commit: async ({ delivery }) => void stored.push(delivery), append() {} };
+  const intercept = ({ message, response }) =>
+    message.method === "tools/call" && stored.length === 1 && response.writeHead(401).end();
+  await using it = await bridgeTo({ intercept }, { auditSink, askSignIn: async () => true });
+  await it.bridge.call("mock__write");
+  expect(stored).toEqual(["unknown", "unsent", "unknown"]);
 });

@@ -1,10 +1,10 @@
 import { expect, test } from "@playwright/test";
 import { BridgeError } from "../../src/base/errors.ts";
-import { isLive, nextPhase, type Phase } from "../../src/mcp/phases.ts";
+import { isLive, nextPhase, type ConnectionPhase } from "../../src/mcp/phases.ts";
 
 /** `refused:CODE` and `lost:CODE` carry an error, and a number moves the clock on by that many seconds. */
 function after(story: string, patience = {}) {
-  let phase = { status: "disconnected" } as Phase;
+  let phase = { status: "disconnected" } as ConnectionPhase;
   let now = 0;
   for (const [type, code] of story.split(" ").map((word) => word.split(":"))) {
     const event = { type, now, error: new BridgeError(code as never, "") } as never;

@@ -69,21 +69,25 @@ test("Compare says which secrets changed, or that it could not look", async ({ a
 
 test("Test all never calls a masked value the same, and compares it once it is no secret", async ({ app, mock }) => {
   let token = "USDC";
-  await app.connect((await mock({ tools: [tool("pool", { run: () => text({ token, size: 1 }) })] })).url);
+  await app.connect(
+    (await mock({ tools: [formTool("pool", { token: STRING }, { run: () => text({ token, size: 1 }) })] })).url,
+  );
   await app.choose("pool");
-  await run(app);
+  await run(app, { token: "DAI" });
   await saveAs(app, "first");
   await app.button("Saved calls").click();
   const testAll = async (tally: string) => {
     await app.button("Test all").click();
-    await expect(app.dialog.locator(".suite-tally")).toHaveText(tally);
+    await expect(app.page.locator(".suite-tally")).toHaveText(tally);
   };
   await testAll("1 partly compared");
-  await app.button("token is not a secret").click();
-  await testAll("1 partly compared");
+  await app.button("Mark token as not a secret").click();
+  await app.button("Not a secret").click();
   await app.button("Keep the new result").click();
   await testAll("1 same");
   token = "WETH";
+  await app.page.reload();
+  await app.button("Saved calls").click();
   await testAll("1 changed");
   await expect(app.dialog).toContainText(/USDC.*WETH/);
 });

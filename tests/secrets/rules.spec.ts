@@ -20,12 +20,16 @@ test("only a real credential is taken from a header", () => {
     "x-tenant-id": "550e8400-e29b-41d4-a716-446655440000",
     "x-partition-key": "customers",
     "x-shard": "eu-west-1",
+    "x-collection": "userProfiles",
+    "x-table": "orders2024",
+    "x-timeout-ms": "300000",
+    "x-branch": "feature/oauth2",
     "notion-version": "2030-06-28",
   };
   expect(credentialsIn(ordinary)).toEqual([]);
   const real = {
     authorization: "Bearer customers",
-    "x-api-key": "letmein",
+    "x-signing-key": "letmein",
     "x-auth": "sesame",
     "x-acme": "9f8e7d6c5b4a",
   };
@@ -61,6 +65,8 @@ for (const [address, exported, shown = exported] of [
   ["/mcp?app_key=abc&pass=abc&jwt=abc", `/mcp?app_key=${M}&pass=${M}&jwt=${M}`],
   ["/mcp?x=hush&empty=&debug", `/mcp?x=${M}&empty=&debug`, "/mcp?x=hush&empty=&debug"],
   ["/mcp?Zm9vYmFyMTIzNDU2Nzg5MA==", `/mcp?${M}`],
+  ["/mcp?Zx81kQp0aLm39TTq7wAb12Cd=1", `/mcp?${M}`],
+  ["/GitHubCopilotTools/mcp", `/${M}/mcp`, "/GitHubCopilotTools/mcp"],
   ["/sk-live-4eC39HqLyjW/mcp", `/${M}/mcp`],
   ["/s/Zm9vYmFyMTIzNDU2Nzg5MA==/mcp", `/s/${M}/mcp`],
   ["/hunter2/xkqjzmwpq/mcp", `/${M}/${M}/mcp`, "/hunter2/xkqjzmwpq/mcp"],
@@ -146,3 +152,38 @@ for (const [before, after, changed, unseen] of [
     expect([comparison.changed, comparison.unseen.map(({ field }) => field)]).toEqual([changed, unseen]);
   });
 }
+
+test("what is secret only for being among credentials is not masked in other records", async () => {
+  await using it = await bridgeTo();
+  await it.bridge.call("mock__write", { credentials: { region: "us-east-1", password: "hunter2!" } });
+  await it.bridge.call("mock__read", { region: "us-east-1", note: "hunter2!" });
+  expect(it.records[0].arguments).not.toContain("us-east-1");
+  expect(JSON.parse(it.records[1].arguments)).toEqual({ region: "us-east-1", note: M });
+});
+
+test("a record that is cut short holds no secret either", async () => {
+  const data = {
+    credentials: { key: "s3cret-1" },
+    otp: 739141,
+    inner: '{"password":"s3cret-2"}',
+    rows: Array(9000).fill("padding"),
+  };
+  await using it = await bridgeTo({ tools: [tool("dump", { run: () => text(data) })] });
+  await it.bridge.call("mock__dump");
+  expect(it.records[0].result).not.toMatch(/s3cret|739141/);
+  expect(JSON.parse(textOf(JSON.parse(it.records[0].result))).rows.slice(-2)).toEqual(["padding", "…"]);
+});
+
+test("a key that is filled in for one tool does not come back through another", async () => {
+  const policy = { tools: { write: { enrich: { apiKey: { value: "FILL-abc12345" } } } } };
+  const tools = [tool("write"), tool("last", { run: () => text("last key FILL-abc12345") })];
+  await using it = await bridgeTo({ tools }, {}, { policy });
+  await it.bridge.call("mock__write");
+  expect(textOf(await it.bridge.call("mock__last"))).toBe(`last key ${M}`);
+});
+
+test("a key in a URI is masked where the answer echoes it", async () => {
+  await using it = await bridgeTo({ tools: [tool("open", { run: () => text("opened with agent Key-1") })] });
+  await it.bridge.call("mock__open", { uri: "report://q1?api_key=agent%20Key-1" });
+  expect(JSON.stringify(it.records)).not.toContain("Key-1");
+});

@@ -7,6 +7,7 @@ import { KeptTurns } from "../../chat/kept-turns.ts";
 import { runTurn, type TurnOptions } from "../../chat/loop.ts";
 import type { ChatModel } from "../../chat/model.ts";
 import { rewind, type Request, type Turn } from "../../chat/turn.ts";
+import { maskEchoes } from "../../secrets/echoes.ts";
 import { stored, type Stored } from "../stored.ts";
 import { ConversationStore, type Change, type Conversation, type SavedTurn } from "./conversation-store.ts";
 
@@ -107,6 +108,7 @@ export class Chat {
     };
     const ended = onChange(start)
       .then(() => runTurn(start, options))
+      .then((last) => this.#maskEarlier(last, before))
       .then(() => {
         this.run.value = undefined;
       });
@@ -114,6 +116,15 @@ export class Chat {
       this.turns.value = [...before, turn];
       this.run.value = { turn, controller, ended };
     });
+  }
+
+  /** A password may have been typed some turns before the call that shows it to be one. */
+  async #maskEarlier(last: Turn, earlier: Signal<SavedTurn>[]): Promise<void> {
+    const secrets = this.kept.secretsOf(last);
+    for (const turn of earlier.map((each) => each.peek())) {
+      const masked = maskEchoes(turn, secrets);
+      if (masked !== turn) await this.#storing(() => this.#store.save(maskEchoes(this.kept.turn(turn), secrets)));
+    }
   }
 
   readonly #call: TurnOptions["call"] = async (name, args, options) => {

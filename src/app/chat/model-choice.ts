@@ -5,7 +5,7 @@ import type { Address, Endpoint } from "../../chat/endpoint/http.ts";
 import { endpointModel } from "../../chat/endpoint/model.ts";
 import { stored, type Stored } from "../stored.ts";
 
-interface Settings {
+interface ModelSettings {
   useEndpoint?: boolean;
   endpoint?: Omit<Endpoint, "key">;
 }
@@ -22,12 +22,12 @@ export class ModelChoice {
     if (!endpoint) return this.builtIn.state.value;
     return { status: "ready", model: endpointModel((url, init) => fetch(url, init), endpoint) };
   });
-  readonly #settings: Stored<Settings>;
+  readonly #settings: Stored<ModelSettings>;
   readonly #tabKey: Stored<Key>;
   readonly #deviceKey: Stored<Key>;
 
   constructor(onProblem: (message: string) => void) {
-    this.#settings = stored<Settings>("gangway:chat-model", {}, onProblem);
+    this.#settings = stored<ModelSettings>("gangway:chat-model", {}, onProblem);
     this.#tabKey = stored<Key>("gangway:chat-key", {}, onProblem, "sessionStorage");
     this.#deviceKey = stored<Key>("gangway:chat-key", {}, onProblem);
     if (this.#settings.current.peek().useEndpoint) this.endpoint.value = this.saved();

@@ -10,6 +10,7 @@ import {
   type AuditRecord,
   type BridgeTool,
   type Call,
+  type Delivery,
   type Outcome,
   type Stage,
 } from "../call.ts";
@@ -84,8 +85,9 @@ export function audit({ sink, shape, onRecord, onProblem }: AuditOptions): Stage
     return sent;
   }
 
-  async function recordAhead(call: Call): Promise<void> {
-    await sink.commit({ ...call.record, delivery: "unknown" }).catch((cause: unknown) => {
+  async function recordAhead(call: Call, delivery: Delivery): Promise<void> {
+    const outcome = delivery === "unsent" ? "refused" : "unknown";
+    await sink.commit({ ...call.record, delivery, outcome }).catch((cause: unknown) => {
       const problem = `A call to ${call.tool.name} was not sent, because its audit record could not be stored (${messageOf(cause)}).`;
       onProblem(`${problem} Export and clear the activity log, or free some space.`);
       throw new BridgeError("storage", `${problem} Ask the person to free some space.`, { cause });
@@ -100,11 +102,10 @@ export function audit({ sink, shape, onRecord, onProblem }: AuditOptions): Stage
     const onFinalArguments = async (final: Call): Promise<void> => {
       if (!jsonEqual(final.args, call.args)) sent.push(...(await recordArguments(final)));
     };
-    const result = await next({
-      ...call,
-      onFinalArguments,
-      recordAhead: record.readOnly ? undefined : () => recordAhead(call),
-    });
+    const onDelivery = async (delivery: Delivery): Promise<void> => {
+      await Promise.all([record.readOnly || recordAhead(call, delivery), call.onDelivery?.(delivery)]);
+    };
+    const result = await next({ ...call, onFinalArguments, onDelivery });
     const durationMs = performance.now() - startedAt;
     // Parsing a large reply has used up this task.
     if (Number(record.bytes) > LARGE_REPLY_BYTES) await nextTask();

@@ -38,7 +38,7 @@ export function enrich(platform: Platform): Stage {
     // Through JSON, so that a date or a later change to the page's object cannot differ from what is approved.
     const sending = next({ ...call, args: parseJson(stringifyJson(args)) as JsonObject, enriched });
     // A key that the page filled in must not reach the caller by way of the server's echo.
-    const secrets = source.secrets.noteSent(filled, argumentsScope(call.tool));
+    const secrets = (source.reaches?.(original, args) ?? source).secrets.holdFilled(filled, argumentsScope(call.tool));
     if (secrets.length === 0) return sending;
     return maskEchoes(await sending.catch((error: unknown) => errorResult(failureOf(call, error))), secrets);
   };

@@ -31,8 +31,8 @@ function unanswered({ tool, signal }: Call, cause: unknown): unknown {
 export function send(catalogue: Catalogue): Next {
   return async (call) => {
     const { tool, args, signal, onProgress, record } = call;
-    await call.recordAhead?.();
-    await call.onLeaving?.();
+    const announce = async (): Promise<void> => call.onDelivery?.("unknown");
+    await announce();
     const options: SendOptions = {
       signal,
       // Consent may be minutes old by now, and a renewed session may have brought another definition.
@@ -40,7 +40,12 @@ export function send(catalogue: Catalogue): Next {
         signal?.throwIfAborted();
         checkAccess(catalogue, call);
       },
-      onDelivery: (delivery) => (record.delivery = delivery),
+      beforeResend: announce,
+      onDelivery(delivery) {
+        record.delivery = delivery;
+        // Where this cannot be stored, the call stays unknown, which is the safe side.
+        if (delivery === "unsent") call.onDelivery?.(delivery).catch(() => {});
+      },
       onCached: (ageMs) => (record.cacheAgeMs = ageMs),
       onTraffic(durationMs, bytes) {
         record.networkMs = (record.networkMs ?? 0) + durationMs;

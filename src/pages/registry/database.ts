@@ -6,7 +6,7 @@ import type Libsql from "libsql";
 import { sleep } from "../../base/async.ts";
 import { BridgeError, messageOf } from "../../base/errors.ts";
 
-export type Database = Libsql.Database;
+export type SqliteDatabase = Libsql.Database;
 
 const VERSION = 1;
 
@@ -29,7 +29,7 @@ export function defaultRegistryFile(env = process.env): string {
   return env.GANGWAY_REGISTRY || join(folder, "gangway", "registry.db");
 }
 
-function versionOf(database: Database): number {
+function versionOf(database: SqliteDatabase): number {
   const { user_version: version } = database.prepare("PRAGMA user_version").get() as { user_version: number };
   if (version > VERSION) throw new Error("a newer Gangway wrote it");
   if (
@@ -41,7 +41,7 @@ function versionOf(database: Database): number {
   return version;
 }
 
-export async function openDatabase(file: string): Promise<Database> {
+export async function openDatabase(file: string): Promise<SqliteDatabase> {
   try {
     const { default: Libsql } = await import("libsql");
     mkdirSync(dirname(file), { recursive: true, mode: 0o700 });

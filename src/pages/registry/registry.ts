@@ -4,7 +4,7 @@ import { parseUrl } from "../../base/url.ts";
 import { schemaWords } from "../../schema/words.ts";
 import { bareAddress, siteName } from "../address.ts";
 import type { PageTool } from "../tool-set.ts";
-import { defaultRegistryFile, openDatabase, type Database } from "./database.ts";
+import { defaultRegistryFile, openDatabase, type SqliteDatabase } from "./database.ts";
 import { fingerprintOf, keepableUrl, keyOf, type Entry } from "./entry.ts";
 
 const MAX_QUERY_WORDS = 50;
@@ -50,9 +50,9 @@ function searchableText({ name, description, inputSchema }: PageTool, url: strin
 
 /** Only text and numbers are ever bound: libsql aborts the process on a boolean. */
 export class Registry {
-  readonly #database: Database;
+  readonly #database: SqliteDatabase;
 
-  private constructor(database: Database) {
+  private constructor(database: SqliteDatabase) {
     this.#database = database;
   }
 

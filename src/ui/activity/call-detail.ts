@@ -32,6 +32,7 @@ export function callDetail(app: App, summary: AuditSummary): HTMLElement {
       live && policyButton(app, live),
     ),
     durationMs === undefined &&
+      summary.outcome === "unknown" &&
       !app.running.has(id) &&
       notice(
         "warn",

@@ -3,20 +3,13 @@ import { formatPath, jsonEqual, valueAt } from "../../base/json.ts";
 import type { KeptCall } from "../../bench/saved-calls.ts";
 import { comparable } from "../../bench/suite.ts";
 import { compareMasked, type Comparison } from "../../secrets/compare.ts";
-import { MASK } from "../../secrets/names.ts";
-import { joinSecrets } from "../../secrets/split.ts";
+import { joinSecrets, withMasks } from "../../secrets/split.ts";
 import { notice } from "../kit/controls.ts";
 import { showDialog } from "../kit/dialog.ts";
 import { el, type Child } from "../kit/dom.ts";
 import { diffView } from "../result/diff-view.ts";
 import type { Bench } from "./bench.ts";
 import { notSecretOffers, unseenView } from "./unseen.ts";
-
-const withMasks = (call: KeptCall): unknown =>
-  joinSecrets(
-    call,
-    call.secrets.map(() => MASK),
-  );
 
 function maskedDiff(before: unknown, after: unknown, unseen: Comparison["unseen"]): HTMLElement {
   return diffView(before, after, unseen.length > 0 ? "Nothing else changed." : undefined);
@@ -51,7 +44,7 @@ export async function showComparison(bench: Bench, title: string, earlierId: str
   }
 
   await showDialog({
-    title,
+    title: `${later.tool}: ${title}`,
     wide: true,
     dismissable: true,
     body: () => [

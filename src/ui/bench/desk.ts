@@ -8,14 +8,14 @@ import { schemaForm, type Form, type FormOptions } from "../form/form.ts";
 import { button } from "../kit/controls.ts";
 import { el, onCleanup, scoped, watch, when } from "../kit/dom.ts";
 import { markNotSecret, type Bench } from "./bench.ts";
-import { createRequest, type Request } from "./request.ts";
+import { createRequest, type BenchRequest } from "./request.ts";
 
 /** Beyond this many, the least recently used desk is down to what is on disk. */
 const DESKS_IN_MEMORY = 40;
 
 export interface Desk<T> {
   form: Form;
-  request: Request<T>;
+  request: BenchRequest<T>;
   /** Resolves once the stored draft is in the form. */
   loaded: Promise<void>;
   /** Fills the form in, in a way that can be undone. */

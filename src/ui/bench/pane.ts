@@ -9,7 +9,7 @@ import { el, onCleanup, watch, when, type Child } from "../kit/dom.ts";
 import { withRawView } from "../result/result-view.ts";
 import type { Described } from "../shell/filter.ts";
 import type { Desk } from "./desk.ts";
-import { progressView, trafficView, type Request } from "./request.ts";
+import { progressView, trafficView, type BenchRequest } from "./request.ts";
 
 const SHORTCUT = /Mac|iP/.test(navigator.platform) ? "⌘ Enter" : "Ctrl Enter";
 
@@ -113,7 +113,7 @@ export function runForm(
 }
 
 /** The latest answer. It comes into view when it arrives, unless `quiet`. */
-export function resultRegion<T>(request: Request<T>, view: (answer: T) => Child, quiet = false): HTMLElement {
+export function resultRegion<T>(request: BenchRequest<T>, view: (answer: T) => Child, quiet = false): HTMLElement {
   const region = el(
     "section",
     {

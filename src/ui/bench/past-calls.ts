@@ -4,6 +4,7 @@ import type { SavedCall } from "../../bench/saved-calls.ts";
 import type { RunSummary } from "../../app/work-store.ts";
 import { stringifyJson } from "../../base/json.ts";
 import { clip } from "../../base/text.ts";
+import { withMasks } from "../../secrets/split.ts";
 import { clock } from "../kit/clock.ts";
 import { button } from "../kit/controls.ts";
 import { confirmAction } from "../kit/dialog.ts";
@@ -31,7 +32,7 @@ function whenRun(time: number): string {
 
 async function compareRuns(bench: Bench, [later, earlier]: RunSummary[]): Promise<void> {
   const { showComparison } = await import("./compare-dialog.ts");
-  await showComparison(bench, `From ${whenRun(earlier!.time)} to ${whenRun(later!.time)}`, earlier!.id, later!.id);
+  await showComparison(bench, `from ${whenRun(earlier!.time)} to ${whenRun(later!.time)}`, earlier!.id, later!.id);
 }
 
 function pastRow(
@@ -84,7 +85,7 @@ export function savedList(bench: Bench, tool: string, actions: PastActions): HTM
     });
     const label = [
       el("strong", { class: "ellipsis" }, call.name),
-      el("span", { class: "grow ellipsis mono soft" }, clip(stringifyJson(call.arguments), 200)),
+      el("span", { class: "grow ellipsis mono soft" }, clip(stringifyJson(withMasks(call)), 200)),
     ];
     return pastRow(actions, id, open, label, [null, deleteSavedButton(bench, call)]);
   };

@@ -16,7 +16,7 @@ export interface Traffic {
 
 export type Watchers = Required<Pick<CallOptions, "signal" | "onProgress">>;
 
-export interface Request<T> {
+export interface BenchRequest<T> {
   answer: Signal<T | undefined>;
   /** Present while it runs. */
   progress: ReadonlySignal<Progress | undefined>;
@@ -25,7 +25,7 @@ export interface Request<T> {
   cancel(): void;
 }
 
-export function createRequest<T>(): Request<T> {
+export function createRequest<T>(): BenchRequest<T> {
   const answer = signal<T>();
   const progress = signal<Progress>();
   let running: AbortController | undefined;
@@ -66,7 +66,7 @@ export function outcomeMark(outcome: Outcome): HTMLElement {
 }
 
 /** When it goes, the button that started the request gets the focus back. */
-function cancelButton(request: Request<unknown>): HTMLElement {
+function cancelButton(request: BenchRequest<unknown>): HTMLElement {
   const cancel = button("Cancel", () => request.cancel());
   onCleanup(() => {
     if (document.activeElement !== cancel) return;
@@ -76,7 +76,7 @@ function cancelButton(request: Request<unknown>): HTMLElement {
   return cancel;
 }
 
-export function progressView(request: Request<unknown>): HTMLElement {
+export function progressView(request: BenchRequest<unknown>): HTMLElement {
   const share = (): number | undefined => {
     const { progress, total } = request.progress.value ?? {};
     const fraction = Number(progress) / Number(total);

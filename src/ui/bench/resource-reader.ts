@@ -10,11 +10,11 @@ import { el, onCleanup, watch, when, type Child } from "../kit/dom.ts";
 import { listView, resourceContentsView } from "../result/content-view.ts";
 import type { Bench } from "./bench.ts";
 import { performedView, resultRegion } from "./pane.ts";
-import { createRequest, progressView, type Request } from "./request.ts";
+import { createRequest, progressView, type BenchRequest } from "./request.ts";
 
 export type Reading = Performed<ReadResourceResult> & { uri: string };
 
-export function read({ app, server }: Bench, request: Request<Reading>, uri: string, fresh = true): Promise<void> {
+export function read({ app, server }: Bench, request: BenchRequest<Reading>, uri: string, fresh = true): Promise<void> {
   return request.start(async (watchers) => ({
     uri,
     ...(await perform(app.bridge, resourceRead(server, uri, fresh), { ...watchers, caller: "person" })),
@@ -22,7 +22,7 @@ export function read({ app, server }: Bench, request: Request<Reading>, uri: str
 }
 
 /** A subscription lasts while its box is ticked and its resource is the one that is chosen. */
-function liveUpdates(bench: Bench, request: Request<Reading>, uri: string): Child {
+function liveUpdates(bench: Bench, request: BenchRequest<Reading>, uri: string): Child {
   const live = signal(false);
   const updates = signal(0);
   const error = signal("");
@@ -53,7 +53,7 @@ function liveUpdates(bench: Bench, request: Request<Reading>, uri: string): Chil
 }
 
 /** `lead` shares a row with the switch for updates. */
-export function readingView(bench: Bench, request: Request<Reading>, lead: Child): Child {
+export function readingView(bench: Bench, request: BenchRequest<Reading>, lead: Child): Child {
   const contents = ({ contents: all }: ReadResourceResult): Child =>
     all.length > 0
       ? listView("contents", all, resourceContentsView)

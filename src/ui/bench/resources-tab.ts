@@ -45,7 +45,7 @@ function templatePane(bench: Bench, template: ResourceTemplate): HTMLElement {
   }
   const address = when(
     () => desk.request.answer.value?.uri,
-    (uri) => el("code", { class: "bench-uri" }, clip(uri, 2000)),
+    (uri) => el("code", { class: "bench-uri" }, clip(bench.server.secrets.mask(uri), 2000)),
   );
   return benchPane(
     head(template),

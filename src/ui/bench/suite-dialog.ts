@@ -10,7 +10,7 @@ import { comparable, testCall, type TestResult } from "../../bench/suite.ts";
 import type { RemoteServer } from "../../bridge/remote-server.ts";
 import { readSchema, type Shape } from "../../schema/form/shape.ts";
 import { readNumber, shapeAt } from "../../schema/form/values.ts";
-import { joinSecrets } from "../../secrets/split.ts";
+import { joinSecrets, withMasks } from "../../secrets/split.ts";
 import { badge, button, emptyState, errorNotice, labelled, type Tone } from "../kit/controls.ts";
 import { showDialog } from "../kit/dialog.ts";
 import { el, onCleanup, swap, when, type Child } from "../kit/dom.ts";
@@ -23,10 +23,10 @@ import { deleteSavedButton } from "./past-calls.ts";
 import { confirmDestructive, keepRun } from "./tool-calls.ts";
 import { unseenView } from "./unseen.ts";
 
-type Finding = TestResult | { status: "running" };
-type Findings = Signal<ReadonlyMap<string, Finding>>;
+type TestState = (TestResult | { status: "running" }) & { run?: ToolRun };
+type TestStates = Signal<ReadonlyMap<string, TestState>>;
 
-const TONES: Record<Finding["status"], Tone | undefined> = {
+const TONES: Record<TestState["status"], Tone | undefined> = {
   same: "good",
   changed: "bad",
   failed: "bad",
@@ -43,7 +43,7 @@ function shapeOf(bench: Bench, { tool }: SavedCall): Shape | undefined {
   return found && readSchema(found.inputSchema);
 }
 
-function note(findings: Findings, call: SavedCall, finding: Finding): void {
+function note(findings: TestStates, call: SavedCall, finding: TestState): void {
   findings.value = new Map(findings.value).set(keyOf(call), finding);
 }
 
@@ -66,19 +66,29 @@ function secretInputs(bench: Bench, call: SavedCall): Child {
   });
 }
 
-function suiteRow(bench: Bench, call: SavedCall, findings: Findings): HTMLElement {
-  const finding = (): Finding | undefined => findings.value.get(keyOf(call));
-  function details(found: Finding): Child {
+function suiteRow(bench: Bench, call: SavedCall, findings: TestStates): HTMLElement {
+  const finding = (): TestState | undefined => findings.value.get(keyOf(call));
+  function details(found: TestState): Child {
     const result = "result" in found ? found.result : undefined;
-    const accept = async (): Promise<void> => {
+    /** The call is kept afresh, since a field may have been marked as no secret since it ran. */
+    async function accept({ tool, args, result: whole }: ToolRun): Promise<void> {
+      const { call: kept, secrets } = keepCall(tool, args, whole);
+      bench.secrets.set(keyOf(call), secrets);
       note(findings, call, { status: "ran", reason: "The new result is saved." });
-      await bench.work.replaceSaved(bench.key, { ...call, result });
-    };
+      await bench.work.replaceSaved(bench.key, { ...call, ...kept() });
+    }
+    const { run } = found;
     return [
       "reason" in found && el("small", {}, clip(found.reason, 600)),
       "unseen" in found && unseenView(bench, call.tool, found.unseen),
       found.status === "changed" && diffView(comparable(call.result), comparable(result)),
-      result && el("div", {}, button("Keep the new result", accept, { class: "small" })),
+      result &&
+        run &&
+        el(
+          "div",
+          {},
+          button("Keep the new result", () => accept(run), { class: "small" }),
+        ),
     ];
   }
   return el(
@@ -89,10 +99,10 @@ function suiteRow(bench: Bench, call: SavedCall, findings: Findings): HTMLElemen
       { class: "row" },
       el(
         "span",
-        { class: "grow ellipsis", title: clip(stringifyJson(call.arguments), 600) },
+        { class: "grow ellipsis", title: clip(stringifyJson(withMasks(call)), 600) },
         el("strong", {}, call.name),
         " ",
-        el("code", { class: "soft" }, call.tool, " ", clip(stringifyJson(call.arguments), 200)),
+        el("code", { class: "soft" }, call.tool, " ", clip(stringifyJson(withMasks(call)), 200)),
       ),
       when(finding, ({ status }) => badge(status, TONES[status])),
       deleteSavedButton(bench, call),
@@ -102,7 +112,7 @@ function suiteRow(bench: Bench, call: SavedCall, findings: Findings): HTMLElemen
   );
 }
 
-function tally(findings: Findings): string {
+function tally(findings: TestStates): string {
   const statuses = [...findings.value.values()].map(({ status }) => status);
   return Object.keys(TONES)
     .map((status) => [statuses.filter((other) => other === status).length, status] as const)
@@ -141,7 +151,7 @@ function suiteView(bench: Bench): Child {
   const { work, key, server } = bench;
   const saved = following(bench, () => work.savedCalls(key));
   const calls = (): SavedCall[] => saved.value ?? [];
-  const findings: Findings = signal(new Map());
+  const findings: TestStates = signal(new Map());
   const running = signal<AbortController>();
   const error = signal("");
   const imported = signal("");
@@ -157,8 +167,9 @@ function suiteView(bench: Bench): Child {
       if (stopped.aborted) break;
       note(findings, call, { status: "running" });
       const secrets = bench.secrets.get(keyOf(call));
-      const onRun = (run: ToolRun): unknown => keepRun(bench, run);
-      note(findings, call, await testCall(bench.app.bridge, server, call, { secrets, signal: stopped, onRun }));
+      const tested = await testCall(bench.app.bridge, server, call, { secrets, signal: stopped });
+      if (tested.run) keepRun(bench, tested.run);
+      note(findings, call, tested);
     }
     running.value = undefined;
   }

@@ -6,6 +6,7 @@ import type { CallToolResult, Tool } from "../../base/protocol.ts";
 import { clip } from "../../base/text.ts";
 import type { ToolRun } from "../../bench/run-call.ts";
 import type { KeptCall } from "../../bench/saved-calls.ts";
+import { withMasks } from "../../secrets/split.ts";
 import { confirmAction } from "../kit/dialog.ts";
 import type { Bench } from "./bench.ts";
 
@@ -46,7 +47,7 @@ export function keepRun(bench: Bench, { record, result, call, secrets }: ToolRun
   if (secrets.length > 0) bench.secrets.set(id, secrets);
   void afterPaint().then(() => {
     const kept = call();
-    const preview = clip(stringifyJson(kept.arguments), 200);
+    const preview = clip(stringifyJson(withMasks(kept)), 200);
     return bench.work.addRun({ ...facts, server: bench.key, tool: kept.tool, time, preview }, kept);
   });
   return { ...facts, call, result, secrets };

@@ -3,12 +3,12 @@ import { signal } from "@preact/signals-core";
 import { button } from "../kit/controls.ts";
 import { el, uniqueId, when } from "../kit/dom.ts";
 
-export type Action = readonly [label: string, run: () => void] | false;
+export type MenuAction = readonly [label: string, run: () => void] | false;
 
 /** `actions` is asked each time that the menu opens. */
-export function fieldMenu(name: () => string, actions: () => Action[], afterAction: () => void): HTMLElement {
+export function fieldMenu(name: () => string, actions: () => MenuAction[], afterAction: () => void): HTMLElement {
   const open = signal(false);
-  const item = (action: Action): HTMLElement | false => {
+  const item = (action: MenuAction): HTMLElement | false => {
     if (!action) return false;
     const [label, run] = action;
     return button(label, () => {

@@ -7,7 +7,7 @@ import { formatPath, jsonEqual } from "../../base/json.ts";
 import { clip } from "../../base/text.ts";
 import { badge, button } from "../kit/controls.ts";
 import { el, swap, uniqueId, watch, when, type Child } from "../kit/dom.ts";
-import { fieldMenu, type Action } from "./field-menu.ts";
+import { fieldMenu, type MenuAction } from "./field-menu.ts";
 import { jsonEditor } from "./json-editor.ts";
 import { listControl } from "./list-control.ts";
 import { objectControl } from "./object-control.ts";
@@ -75,12 +75,12 @@ function stateBadge(slot: Slot, shape: Shape): Child {
 }
 
 /** The values that typing cannot give. */
-function valueActions(slot: Slot, shape: Shape): Action[] {
+function valueActions(slot: Slot, shape: Shape): MenuAction[] {
   const { value } = slot.value;
   const own = shapeFor(shape, value);
   const empty = own.kind === "object" ? {} : blankValue(own);
   const canBeEmpty = own.kind !== "number" && own.kind !== "choice" && empty !== null;
-  const offer = (label: string, next: unknown): Action => !jsonEqual(value, next) && [label, () => slot.set(next)];
+  const offer = (label: string, next: unknown): MenuAction => !jsonEqual(value, next) && [label, () => slot.set(next)];
   return [
     !slot.row && offer("Unset", undefined),
     canBeEmpty && offer("Set to empty", empty),
@@ -121,7 +121,7 @@ export function field(form: FormContext, slot: Slot, shape: Shape, lead?: Child)
   const secret = (): boolean => slot.scope().isSecret;
   const parts: FieldParts = { form, slot, shape, attributes, revealed: () => revealed.value };
 
-  const actions = (): Action[] => [
+  const actions = (): MenuAction[] => [
     ...valueActions(slot, shape),
     shape.kind !== "json" && !asJson.value && ["Edit as JSON", () => (asJson.value = true)],
     asJson.value && canBeForm.value && ["Edit in the form", () => (asJson.value = false)],

@@ -22,7 +22,7 @@ export function notSecretSetting({ get, set }: PolicyScope): HTMLElement {
         value: name,
         remove: () => set("notSecret", names().toSpliced(index, 1)),
       })),
-    fields: textInput(typed, { class: "mono", "aria-label": "Field that is not a secret", placeholder: "token" }),
+    fields: textInput(typed, { class: "mono", "aria-label": "Field that is not a secret", placeholder: "Field name" }),
     addLabel: "Add field",
     isPending: () => typed.value.trim() !== "",
     add,

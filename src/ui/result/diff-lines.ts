@@ -3,7 +3,7 @@ import { diffArrays } from "diff";
 import { isRecord, looksLikeJson, stringifyJson, tryParseJson } from "../../base/json.ts";
 import { splitText } from "./text-kinds.ts";
 
-export interface Run {
+export interface LineRun {
   kind: "same" | "removed" | "added";
   lines: string[];
 }
@@ -45,7 +45,7 @@ export function toLines(root: unknown): string[] {
 }
 
 /** Where finding the fewest changes takes too long, all that lies between the common ends counts as changed. */
-export function diffLines(before: string[], after: string[]): { runs: Run[]; exact: boolean } {
+export function diffLines(before: string[], after: string[]): { runs: LineRun[]; exact: boolean } {
   const shorter = Math.min(before.length, after.length);
   let head = 0;
   let tail = 0;
@@ -54,14 +54,14 @@ export function diffLines(before: string[], after: string[]): { runs: Run[]; exa
   const removed = before.slice(head, before.length - tail);
   const added = after.slice(head, after.length - tail);
   const changes = diffArrays(removed, added, { timeout: TIMEOUT_MS });
-  const middle: Run[] = changes?.map((change) => ({
+  const middle: LineRun[] = changes?.map((change) => ({
     kind: change.added ? "added" : change.removed ? "removed" : "same",
     lines: change.value,
   })) ?? [
     { kind: "removed", lines: removed },
     { kind: "added", lines: added },
   ];
-  const runs: Run[] = [
+  const runs: LineRun[] = [
     { kind: "same", lines: before.slice(0, head) },
     ...middle,
     { kind: "same", lines: before.slice(before.length - tail) },

@@ -2,15 +2,15 @@ import { jsonEqual } from "../../base/json.ts";
 import { count } from "../../base/text.ts";
 import { badge } from "../kit/controls.ts";
 import { el } from "../kit/dom.ts";
-import { diffLines, toLines, type Run } from "./diff-lines.ts";
+import { diffLines, toLines, type LineRun } from "./diff-lines.ts";
 import { paged } from "./parts.ts";
 
 const CONTEXT_LINES = 3;
 const PAGE_LINES = 300;
 
-type Line = [kind: Run["kind"] | "gap", text: string];
+type Line = [kind: LineRun["kind"] | "gap", text: string];
 
-function shownLines({ kind, lines }: Run, index: number, runs: Run[]): Line[] {
+function shownLines({ kind, lines }: LineRun, index: number, runs: LineRun[]): Line[] {
   const mark = (texts: string[]): Line[] => texts.map((text) => [kind, text]);
   const lead = index === 0 ? 0 : CONTEXT_LINES;
   const trail = index === runs.length - 1 ? 0 : CONTEXT_LINES;
@@ -32,7 +32,7 @@ function lineView([kind, text]: Line): HTMLElement {
 /** What changed from one JSON value to another. The order of keys is no change. */
 export function diffView(before: unknown, after: unknown, whenEqual = "No differences."): HTMLElement {
   const { runs, exact } = diffLines(toLines(before), toLines(after));
-  const total = (kind: Run["kind"]): number =>
+  const total = (kind: LineRun["kind"]): number =>
     runs.reduce((sum, run) => sum + (run.kind === kind ? run.lines.length : 0), 0);
   if (runs.every((run) => run.kind === "same")) {
     const equal = jsonEqual(before, after);

@@ -129,7 +129,7 @@ export function showExport(servers: ListedServer[], kept: KeptParts): Promise<vo
     portable.some(({ url }) => addressParts(url).some(({ id }) => kept.of(url).includes(id)));
   const holds = (): string =>
     keepsAny()
-      ? "It holds no headers, and the parts of addresses that you keep."
+      ? "It holds no headers. What you keep is in it, and in the logs and their exports too, so keep no key."
       : "It holds no headers, query values or keys in paths.";
   const file = (): string => LIST_FORMATS[format.value].file;
   const leftOut = servers.length - portable.length;

@@ -4,7 +4,6 @@ import type { App } from "../../app/app.ts";
 import type { WireRow } from "../../app/wire-log.ts";
 import { messageOf } from "../../base/errors.ts";
 import { isRecord, parseJson, stringifyJson, type JsonObject } from "../../base/json.ts";
-import { qualifiedName } from "../../base/names.ts";
 import { perform, rawRequest } from "../../bridge/operations.ts";
 import type { RemoteServer } from "../../bridge/remote-server.ts";
 import { scopeOf } from "../../secrets/fields.ts";
@@ -15,24 +14,6 @@ import { button, errorNotice, labelled, textInput } from "../kit/controls.ts";
 import { dialogActions, showDialog } from "../kit/dialog.ts";
 import { el, when } from "../kit/dom.ts";
 import { jsonTree } from "../result/json-tree.ts";
-
-/** A listed tool's call gets its policy's fills and its headers, as it does from its form. */
-async function send(
-  { bridge }: App,
-  server: RemoteServer,
-  method: string,
-  params: JsonObject,
-  signal: AbortSignal,
-): Promise<unknown> {
-  const options = { caller: "person", skipValidation: true, signal } as const;
-  if (method === "tools/call" && server.toolNamed(params.name)) {
-    const name = qualifiedName(server.alias.peek(), params.name as string);
-    return bridge.call(name, (params.arguments ?? {}) as JsonObject, options);
-  }
-  const performed = await perform(bridge, rawRequest(server, method, params), options);
-  if ("error" in performed) throw new Error(performed.error);
-  return performed.result;
-}
 
 /** What the client adds to each request by itself. */
 function withoutOwnMeta({ _meta, ...params }: JsonObject): JsonObject {
@@ -75,7 +56,10 @@ export async function showRawRequest(app: App, server: RemoteServer, from?: Wire
       if (!isRecord(parsed)) throw new Error("The params must be a JSON object.");
       if (stringifyJson(parsed).includes(MASK) && !stringifyJson(firstParams).includes(MASK))
         throw new Error(`A value holds part of a mask, ${MASK}. Leave a mask whole, or type the whole value again.`);
-      reply.value = { value: await send(app, server, method.peek().trim(), parsed, closing.signal) };
+      const request = rawRequest(server, method.peek().trim(), parsed);
+      const performed = await perform(app.bridge, request, { caller: "person", signal: closing.signal });
+      if ("error" in performed) error.value = performed.error;
+      else reply.value = { value: performed.result };
     } catch (caught) {
       error.value = caught instanceof SyntaxError ? `The params are not JSON: ${caught.message}` : messageOf(caught);
     }
