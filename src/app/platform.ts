@@ -10,11 +10,11 @@ const LONGEST_PAINT_MS = 100;
 export async function afterPaint(): Promise<void> {
   if (!document.hidden) {
     const frame = deferred<unknown>();
-    requestAnimationFrame(frame.resolve);
+    // Work that starts right after the first frame would compete with its drawing, so this waits for the second.
+    requestAnimationFrame(() => requestAnimationFrame(frame.resolve));
     setTimeout(frame.resolve, LONGEST_PAINT_MS);
     await frame.promise;
   }
-  // A frame's callbacks run before its paint, and the next task after it.
   await nextTask();
 }
 

@@ -43,7 +43,7 @@ export function within(scope: SecretScope, parent: unknown, key: string | number
   const field = typeof key === "string" ? fieldName(parent, key) : scope.field;
   const isOwn = looksSecret(field) || schemas.some(isMarkedSecret);
   const isSecret = (isOwn || scope.isSecret) && !scope.notSecret.includes(field);
-  return { ...scope, schemas, field, isSecret, isInherited: !isOwn };
+  return { root: scope.root, schemas, notSecret: scope.notSecret, isSecret, field, isInherited: !isOwn };
 }
 
 /** A value that the schema itself lists gives nothing away, and nor does an empty one or a yes or no. */
@@ -66,17 +66,27 @@ export function mapSecrets(
   replace: (secret: unknown, path: Path, scope: SecretScope) => unknown,
   other: (value: unknown, path: Path, scope: SecretScope) => unknown = (value) => value,
 ): unknown {
-  function visit(value: unknown, scope: SecretScope, path: Path): unknown {
+  /** One list serves the whole walk, as a large result has a hundred thousand places. A callback must copy it to keep it. */
+  const path: (string | number)[] = [];
+  function visit(value: unknown, scope: SecretScope): unknown {
     if (path.length > DEEPEST) return replace(value, path, scope);
     if (typeof value !== "object" || value === null) {
       if (tellsNothing(value, scope)) return value;
       return scope.isSecret ? replace(value, path, scope) : other(value, path, scope);
     }
-    const before: [string | number, unknown][] = Array.isArray(value) ? [...value.entries()] : Object.entries(value);
-    const after = before.map(([key, item]) => [key, visit(item, within(scope, value, key), [...path, key])] as const);
-    if (after.every(([, item], index) => item === before[index]?.[1])) return value;
-    const kept = after.filter(([, item]) => item !== undefined);
-    return Array.isArray(value) ? kept.map(([, item]) => item) : Object.fromEntries(kept);
+    const keys = Array.isArray(value) ? [...value.keys()] : Object.keys(value);
+    let hasChanged = false;
+    const items = keys.map((key) => {
+      const before = (value as JsonObject)[key];
+      path.push(key);
+      const after = visit(before, within(scope, value, key));
+      path.pop();
+      hasChanged ||= after !== before;
+      return after;
+    });
+    if (!hasChanged) return value;
+    if (Array.isArray(value)) return items.filter((item) => item !== undefined);
+    return Object.fromEntries(keys.flatMap((key, index) => (items[index] === undefined ? [] : [[key, items[index]]])));
   }
-  return visit(root, rootScope, []);
+  return visit(root, rootScope);
 }

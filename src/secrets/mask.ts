@@ -51,7 +51,8 @@ export function mask<T>(root: T, { scope: rootScope = scopeOf(), known = [], onS
     return MASK;
   }
   function searchText(value: unknown, path: Path, scope: SecretScope): unknown {
-    if (typeof value !== "string") return value;
+    // A secret in a text follows its name and one of these.
+    if (typeof value !== "string" || !/[:=]/.test(value)) return value;
     const json = looksLikeJson(value) ? tryParseJson(value) : undefined;
     const hideNamed = (secret: string, field: string): string =>
       hideField(secret, path, { ...scope, field, isInherited: false });

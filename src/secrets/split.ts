@@ -30,7 +30,7 @@ export function splitSecrets(
   const secrets: Path[] = [];
   const values: unknown[] = [];
   const rest = replaceSecrets(args, scope, known, (secret, path) => {
-    secrets.push(path);
+    secrets.push([...path]);
     values.push(secret);
     return undefined;
   });

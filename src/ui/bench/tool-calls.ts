@@ -33,7 +33,7 @@ export async function confirmDestructive(tools: Tool[]): Promise<boolean> {
   return confirmAction(`Run ${clip(names.join(", "), 300)}?`, message, "Run anyway");
 }
 
-/** Adds a run to the history, once its result has been painted. */
+/** Adds a run to the history, after the frame in which its result is shown. */
 export function keepRun(bench: Bench, { record, result, call, secrets }: ToolRun): Shown {
   const {
     id = crypto.randomUUID(),
