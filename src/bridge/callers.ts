@@ -14,6 +14,8 @@ export interface Capabilities {
   skipsRateLimit?: boolean;
   /** Its arguments arrive with all their digits. A browser agent's have been through doubles. */
   keepsDigits?: boolean;
+  /** The page shows it that a result has hidden parts, so the result needs no note in words. */
+  seesBadges?: boolean;
 }
 
 const CAPABILITIES: Record<Caller, Capabilities> = {
@@ -26,6 +28,7 @@ const CAPABILITIES: Record<Caller, Capabilities> = {
     skipsCache: true,
     skipsRateLimit: true,
     keepsDigits: true,
+    seesBadges: true,
   },
 };
 

@@ -9,6 +9,7 @@ import { getPrompt, readResource } from "../mcp/operations.ts";
 import type { Bridge } from "./bridge.ts";
 import { errorCodeOf, resourceBlocks, type AuditRecord, type BridgeTool, type CallOptions } from "./call.ts";
 import type { RemoteServer } from "./remote-server.ts";
+import { hiddenBy, markHidden } from "./shaping/hidden.ts";
 
 /** How an operation ended. `error` is Gangway's or the server's reason where there is no result. */
 export type Performed<T> = { record?: AuditRecord } & ({ result: T } | { error: string });
@@ -76,7 +77,10 @@ export function promptGet(server: RemoteServer, name: string, values: JsonObject
 }
 
 /** Data that was cut to size is text by then. */
-const unpackData = (result: CallToolResult): unknown => result.structuredContent ?? result.content;
+function unpackData(result: CallToolResult): unknown {
+  const data = result.structuredContent ?? result.content;
+  return isRecord(data) ? markHidden(data, ...hiddenBy(result)) : data;
+}
 
 const isList = (value: unknown): value is JsonObject[] => Array.isArray(value) && value.every(isRecord);
 

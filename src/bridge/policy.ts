@@ -12,8 +12,9 @@ export type Fill =
 /**
  * `key` matches that property at any depth, whatever its case style. `path` starts at the root of each JSON
  * document, as in `items[*].card`. `pattern` is a regular expression, matched against all text and numbers.
+ * The preset `"secrets"` hides passwords, private keys and well-known tokens.
  */
-export type RedactRule = { key: string } | { path: string } | { pattern: string | RegExp };
+export type RedactRule = { key: string } | { path: string } | { pattern: string | RegExp } | { preset: "secrets" };
 
 export interface RateLimit {
   /** 10 unless given. */

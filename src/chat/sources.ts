@@ -3,6 +3,7 @@ import type { ContentBlock } from "../base/protocol.ts";
 import type { Bridge } from "../bridge/bridge.ts";
 import { perform, promptGet, resourceRead, type Operation } from "../bridge/operations.ts";
 import type { RemoteServer } from "../bridge/remote-server.ts";
+import { HIDDEN_NOTE, hiddenBy } from "../bridge/shaping/hidden.ts";
 import { contentText } from "./prompt/content-text.ts";
 import type { Attachment, Request } from "./turn.ts";
 import { promptArguments } from "../schema/prompt-arguments.ts";
@@ -32,6 +33,8 @@ async function fetched<T>(bridge: Bridge, operation: Operation<T>, signal: Abort
   return performed.result;
 }
 
+const noteOn = (result: unknown): string[] => (hiddenBy(result).length > 0 ? [HIDDEN_NOTE] : []);
+
 function offeredServers({ servers, catalogue }: Bridge): RemoteServer[] {
   return servers.value.filter((server) => catalogue.isOffered(server) && server.policy.value.consent !== "block");
 }
@@ -51,13 +54,14 @@ export function promptSources(bridge: Bridge): Source[] {
         description: description ?? title,
         parameters: promptArguments(prompt),
         async read(values, signal) {
-          const { messages } = await fetched(bridge, promptGet(server, name, values), signal);
+          const result = await fetched(bridge, promptGet(server, name, values), signal);
+          const { messages } = result;
           const said = messages.flatMap(({ role, content }) => {
             if (content.type !== "text") return [];
             return role === "assistant" ? `Assistant: ${content.text}` : content.text;
           });
           const others = messages.map(({ content }) => content).filter(({ type }) => type !== "text");
-          return { text: said.join("\n\n"), attachments: others.map(attach) };
+          return { text: [...said, ...noteOn(result)].join("\n\n"), attachments: others.map(attach) };
         },
       };
     }),
@@ -79,10 +83,11 @@ export function resourceSources(bridge: Bridge): Source[] {
         async read(values, signal) {
           server.secrets.noteSent(values);
           const uri = isTemplate ? expandTemplate(address, values) : address;
-          const { contents } = await fetched(bridge, resourceRead(server, uri), signal);
+          const result = await fetched(bridge, resourceRead(server, uri), signal);
+          const { contents } = result;
           if (!contents.some((part) => "text" in part))
             throw new Error("It holds no text, and the chat reads only text.");
-          const text = contents.map(contentText).join("\n");
+          const text = [...noteOn(result), ...contents.map(contentText)].join("\n");
           return { text: "", attachments: [{ label: server.secrets.mask(uri), text }] };
         },
       };

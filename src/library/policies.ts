@@ -2,7 +2,7 @@
 import { BridgeError, messageOf } from "../base/errors.ts";
 import { isRecord } from "../base/json.ts";
 import { ownPolicy, type ServerPolicy } from "../bridge/policy.ts";
-import { compileRules } from "../bridge/shaping/rules.ts";
+import { checkRule } from "../bridge/shaping/rules.ts";
 
 const isPositive = (value: unknown): boolean => typeof value === "number" && value > 0;
 const everyValue = (value: unknown, test: (item: unknown) => boolean): boolean =>
@@ -29,7 +29,10 @@ const SETTINGS: Record<keyof ServerPolicy, [expected: string, test: (value: unkn
           (isRecord(fill) && ("value" in fill || fill.from === "locale" || fill.from === "timeZone")),
       ),
   ],
-  redact: ["a list of { key }, { path } or { pattern }", (value) => Array.isArray(value) && value.every(isRecord)],
+  redact: [
+    "a list of { key }, { path }, { pattern } or { preset }",
+    (value) => Array.isArray(value) && value.every(isRecord),
+  ],
   notSecret: ["a list of names", (value) => Array.isArray(value) && value.every((name) => typeof name === "string")],
   tools: ["an object of policies by tool name", (value) => everyValue(value, isRecord)],
 };
@@ -45,7 +48,7 @@ function check(policy: ServerPolicy, where: string): void {
     if (value !== undefined && !test(value)) throw new BridgeError("bad-input", `${where}.${key} must be ${expected}.`);
   }
   try {
-    compileRules(policy.redact ?? []);
+    policy.redact?.forEach(checkRule);
   } catch (cause) {
     throw new BridgeError("bad-input", `${where}.redact is not valid: ${messageOf(cause)}.`, { cause });
   }

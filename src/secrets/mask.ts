@@ -19,7 +19,7 @@ const MOST_OWN_ECHOES = 50;
 
 const QUOTED_PAIR = /"([^"\\]{1,80})"(\s{0,8}:\s{0,8})"((?:[^"\\]|\\.){0,8000})"?/g;
 const QUERY_PAIR = /(?<=^|[?&])([\w.%[\]-]{1,80})=([^&#\s"'<>)]+)/g;
-const URL_PASSWORD = /(?<=:\/\/[^\s/:@]{0,80}:)[^\s/@]{1,200}(?=@)/g;
+export const URL_PASSWORD = /(?<=:\/\/[^\s/:@]{0,80}:)[^\s/@]{1,200}(?=@)/g;
 
 /** Secrets that a text names where they stand: in JSON that is cut short or sits in prose, in a form, and in URLs. */
 function maskInPlace(text: string, { notSecret }: SecretScope, hide: (secret: string, name: string) => string): string {

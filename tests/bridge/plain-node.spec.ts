@@ -31,7 +31,7 @@ for (const era of ["stateless", "session", "sse"] as const) {
     expect(parseJson(stdout)).toMatchObject({
       statuses: ["needs-sign-in", "ready"],
       invalid: { isError: true, content: [{ text: expect.stringContaining("id must be integer") }] },
-      result: { content: [{ text: '{"id":12345678901234567890,"email":"[redacted]","by":"••••••"}' }] },
+      result: { content: [{ text: '{"id":12345678901234567890,"email":"[redacted]","by":"••••••"}' }, {}] },
       records: [{ outcome: "refused" }, { outcome: "ok", decision: "always allowed" }],
     });
     expect(mock.calls()).toHaveLength(1);

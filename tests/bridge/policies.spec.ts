@@ -136,7 +136,7 @@ test("redaction covers every part of a result, errors, resources and the log, an
 
   const got = await app.agent.call("mock__get");
   const hidden = { name: "Test", email: "[redacted]", orders: [{ card: "[redacted]" }] };
-  expect(got.structuredContent).toEqual(hidden);
+  expect(got.structuredContent).toEqual({ ...hidden, "gangway/note": expect.any(String) });
   expect(got.content[0].text).toBe(`Found: ${JSON.stringify(hidden)} (token [redacted])`);
   expect(JSON.parse(atob(got.content[1].resource.blob))).toEqual(hidden);
   expect(textOf(await app.agent.call("mock__fail"))).toContain("No access for [redacted]");

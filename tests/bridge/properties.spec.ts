@@ -200,11 +200,11 @@ const notQuiteJson = {
   "Email: [x@y](mailto:x@y)\nNext: 1": "Email: [redacted]\nNext: 1",
   'email: "Ann" <x@y>': "email: [redacted]",
   "Email:\nx@y\nNext: 1": "Email:[redacted]\nNext: 1",
-  "Email:\r\nNext: 1": "Email:[redacted]\r\nNext: 1",
-  'user.email="x@y" plan="pro"': 'user.email=[redacted] plan="pro"',
+  "Email:\r\nNext: 1": "Email:\r\nNext: 1",
+  'user.email="x@y" plan="pro"': 'user.email="[redacted]" plan="pro"',
   '{"email":"x@y","sum":12345678901234567.89}': '{"email":"[redacted]","sum":12345678901234567.89}',
-  '{"user": {"email": "x@y", "name": "cut sh': '{"user": {"email": [redacted], "name": "cut sh',
-  "{'email': 'x@y', 'name': 'Python'}": "{'email': [redacted], 'name': 'Python'}",
+  '{"user": {"email": "x@y", "name": "cut sh': '{"user": {"email": "[redacted]", "name": "cut sh',
+  "{'email': 'x@y', 'name': 'Python'}": "{'email': '[redacted]', 'name': 'Python'}",
   "name: YAML\nemail:\n  - x@y\n  - z@y\nnext: 1": "name: YAML\nemail:[redacted]\nnext: 1",
   "**Email:** x@y\nName: prose": "**Email:** [redacted]\nName: prose",
   'email: {"home": "x@y"}': "email: [redacted]",
@@ -212,7 +212,9 @@ const notQuiteJson = {
 };
 for (const [source, shaped] of Object.entries(notQuiteJson)) {
   test(`a key is found in ${JSON.stringify(source)}`, () => {
-    expect(shapeResult({ result: text(source) as never, rules: [{ key: "email" }] })).toEqual(text(shaped));
+    expect(shapeResult({ result: text(source) as never, rules: [{ key: "email" }] }).content).toEqual(
+      text(shaped).content,
+    );
   });
 }
 

@@ -54,8 +54,9 @@ test("a numeric secret fill does not come back, and the text stays JSON", async 
   const policy = { enrich: { pin: { value: 4821 } } };
   await using it = await bridgeTo({ tools: [tool("pay", { inputSchema, run })] }, {}, { policy });
   const result = await it.bridge.call("mock__pay");
-  expect(result.structuredContent).toEqual({ used: M, near: 48213.5, note: `pin ${M}` });
-  expect(JSON.parse(textOf(result))).toEqual(result.structuredContent);
+  const masked = { used: M, near: 48213.5, note: `pin ${M}` };
+  expect(result.structuredContent).toMatchObject(masked);
+  expect(JSON.parse(textOf(result))).toEqual(masked);
   expect(it.mock.calls()[0].arguments).toEqual({ pin: 4821 });
 });
 

@@ -1,4 +1,5 @@
 import type { Page } from "@playwright/test";
+import { HIDDEN_NOTE } from "../../src/bridge/shaping/hidden.ts";
 
 /** An agent outside the page, on Chromium's `WebMCP` DevTools domain. */
 export async function attachAgent(page: Page) {
@@ -35,4 +36,6 @@ export async function attachAgent(page: Page) {
   return { cdp, tools, start, call, names: () => [...tools.keys()].sort((a, b) => (a < b ? -1 : 1)) };
 }
 
-export const textOf = (result) => result.content.map((block) => block.text ?? "").join("\n");
+/** What a result says, apart from the note that parts of it are hidden. */
+export const textOf = (result) =>
+  result.content.flatMap(({ text = "" }) => (text === HIDDEN_NOTE ? [] : text)).join("\n");

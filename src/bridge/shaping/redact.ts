@@ -1,62 +1,111 @@
 // Redacting values and text, wherever JSON turns up in them.
 import { markedDigits, unmarkNumbers } from "../../base/json-numbers.ts";
-import { isRecord, stringifyJson, type Path } from "../../base/json.ts";
+import { isRecord, stringifyJson, type JsonObject } from "../../base/json.ts";
+import { fieldName } from "../../secrets/fields.ts";
 import { REDACTED } from "../../secrets/names.ts";
 import { documentsIn, type Document } from "./documents.ts";
-import { replaceNamedValues } from "./named-values.ts";
+import { findDecoded } from "./escapes.ts";
+import type { Place } from "./place.ts";
 import type { Matcher } from "./rules.ts";
+import { hideSpans, matchAt, spansOf, type Span } from "./spans.ts";
+import { hiddenValues } from "./text/fields.ts";
+import { markupFields } from "./text/markup.ts";
+import { namedValues } from "./text/named-values.ts";
+import { hiddenCells, readsAsHeader } from "./text/tables.ts";
 
-function redactPatterns(text: string, { patterns }: Matcher): string {
-  const apply = (part: string): string =>
-    patterns.reduce((current, pattern) => current.replace(pattern, (found) => found && REDACTED), part);
-  const redacted = apply(text);
-  // In text that is quoted but not JSON, the `n` of a `\n` would join the word after it.
-  return patterns.length > 0 && /\\[nrt]/.test(redacted)
-    ? redacted
-        .split(/(\\[nrt])/)
-        .map((part, index) => (index % 2 ? part : apply(part)))
-        .join("")
-    : redacted;
+/** The name in `customer: {…}`, read backwards from the bracket. */
+const NAME_OF_DOCUMENT = /(?<=([\w.-]{1,64})["'*]{0,2} ?[:=]\*{0,2}\s{0,8})/y;
+/** The inside of a string with escapes, in a Python dump. */
+const QUOTED_LINES = /(?<=[:=,[(] ?')[^'\\\n]*(?:\\.[^'\\\n]*)+/g;
+const COLUMNS = /^(?:columns|column_?names|headers?|fields)$/i;
+
+function redactPatterns(text: string, { finders }: Matcher): string {
+  if (finders.length === 0) return text;
+  const find = (within: string): Span[] => finders.flatMap((finder) => finder(within));
+  return hideSpans(text, [...find(text), ...findDecoded(text, find)]);
 }
 
-export function redactText(text: string, matcher: Matcher): string {
-  const prose = (part: string): string =>
-    matcher.hasNames && /[:=]/.test(part) ? replaceNamedValues(part, matcher.hidesName, REDACTED) : part;
+function redactNames(text: string, matcher: Matcher): string {
+  const values = (within: string): Span[] =>
+    /[:=：<]/.test(within) && matcher.mayName(within)
+      ? hiddenValues(within, [namedValues(within), markupFields(within)], matcher)
+      : [];
+  const cells = (within: string): Span[] =>
+    /[\r\n|\t]/.test(within) && matcher.mayName(within) ? hiddenCells(within, matcher) : [];
+  // Only there, since decoding a cell's `%2C` would move the columns of a table that is there to see.
+  const quotedCells = spansOf(QUOTED_LINES, text).flatMap(([start, end]) =>
+    findDecoded(text.slice(start, end), cells).map(([from, to]): Span => [start + from, start + to]),
+  );
+  return hideSpans(text, [...values(text), ...findDecoded(text, values), ...cells(text), ...quotedCells]);
+}
+
+/** `place` is the text's own, where it is a value inside JSON. */
+export function redactText(text: string, matcher: Matcher, place = matcher.root): string {
   const documents = text.includes('"') ? documentsIn(text) : [];
+  if (documents.length === 0) return redactPatterns(redactNames(text, matcher), matcher);
   // Each document stands as one mark while the prose is read, so that `card: {…}` loses the whole of it.
-  const mark = documents.length > 0 ? `\0${Math.random().toString(36).slice(2)}#` : "";
+  const mark = `\0${Math.random().toString().slice(2)}~`;
   const marked = documents
     .map(({ start }, index) => `${text.slice(documents[index - 1]?.end ?? 0, start)}${mark}${index}\0`)
     .join("");
-  const rest = prose(marked + text.slice(documents.at(-1)?.end ?? 0));
+  const rest = redactNames(marked + text.slice(documents.at(-1)?.end), matcher);
   const restore = (_all: string, index: string): string => {
     const { start, end, value, isFragment } = documents[Number(index)] as Document;
     const source = text.slice(start, end);
-    const redacted = redactValue(
-      value,
-      isFragment ? { ...matcher, hidesPath: (path) => matcher.hidesName(String(path.at(-1))) } : matcher,
-    );
+    const name = matchAt(NAME_OF_DOCUMENT, text, start)?.[1];
+    // Paths start anew in each document, and also lead into it.
+    const root = matcher.root.or(name ? matcher.root.at(name) : place);
+    const redacted = redactValue(value, matcher, isFragment ? matcher.rootOfText() : root);
     return redacted === value ? source : unmarkNumbers(stringifyJson(redacted, source.includes("\n") ? 2 : undefined));
   };
-  return redactPatterns(mark ? rest.replace(new RegExp(`${mark}(\\d+)\0`, "g"), restore) : rest, matcher);
+  return redactPatterns(rest.replace(new RegExp(`${mark}(\\d+)\0`, "g"), restore), matcher);
+}
+
+/** The names of the columns, where an object holds them beside its rows. */
+function columnsIn(value: JsonObject): unknown[] | undefined {
+  const columns = value[Object.keys(value).find((key) => COLUMNS.test(key)) ?? ""];
+  return Array.isArray(columns)
+    ? columns.map((column: unknown) => (isRecord(column) ? column.name : column))
+    : undefined;
+}
+
+/** A list of lists is a table: its cells are named by `columns`, by its first row, or as pairs. */
+function redactList(list: unknown[], matcher: Matcher, place: Place, columns?: unknown[]): unknown[] {
+  const [first] = list;
+  const hasHeader = !columns && list.length > 1 && Array.isArray(first) && readsAsHeader(first);
+  const names = hasHeader ? first : columns;
+  function redactRow(row: unknown[], at: Place, isHeader: boolean): unknown[] {
+    const cells = row.map((cell, index) => {
+      const labels = isHeader ? [] : [names?.[index], index === 1 && row.length === 2 && row[0]];
+      const isHidden = labels.some((label) => typeof label === "string" && at.at(label).hides(cell));
+      return isHidden ? REDACTED : cell;
+    });
+    return cells.every((cell, index) => cell === row[index]) ? row : cells;
+  }
+  const items = list.map((item, index) => {
+    const at = place.at(index);
+    return redactValue(Array.isArray(item) ? redactRow(item, at, hasHeader && index === 0) : item, matcher, at);
+  });
+  return items.every((item, index) => item === list[index]) ? list : items;
 }
 
 /** Gives the same object back where nothing in it is redacted. */
-export function redactValue(value: unknown, matcher: Matcher, path: Path = []): unknown {
-  if (path.length > 0 && matcher.hidesPath(path)) return REDACTED;
+export function redactValue(value: unknown, matcher: Matcher, place = matcher.root, columns?: unknown[]): unknown {
+  if (place.hides(value)) return REDACTED;
   const digits = typeof value === "number" || typeof value === "bigint" ? String(value) : markedDigits(value);
   if (digits !== undefined) return redactPatterns(digits, matcher) === digits ? value : REDACTED;
-  if (typeof value === "string") return redactText(value, matcher);
-  if (Array.isArray(value)) {
-    const items = value.map((item, index) => redactValue(item, matcher, [...path, index]));
-    return items.every((item, index) => item === value[index]) ? value : items;
-  }
+  if (typeof value === "string") return redactText(value, matcher, place);
+  if (Array.isArray(value)) return redactList(value, matcher, place, columns);
   if (!isRecord(value)) return value;
   const before = Object.entries(value);
   const after = before.map(([key, item], index) => {
     const shown = redactPatterns(key, matcher);
+    const label = fieldName(value, key);
+    const at = label === key ? place.at(key) : place.at(key).or(place.at(label));
+    const holdsRows = Array.isArray(item) && Array.isArray(item[0]);
+    const redacted = redactValue(item, matcher, at, holdsRows ? columnsIn(value) : undefined);
     // Numbered, so that two redacted keys do not become one.
-    return [shown === key ? key : `${shown} ${index + 1}`, redactValue(item, matcher, [...path, key])] as const;
+    return [shown === key ? key : `${shown} ${index + 1}`, redacted] as const;
   });
   return after.every(([key, item], index) => key === before[index]?.[0] && item === before[index][1])
     ? value

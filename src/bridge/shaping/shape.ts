@@ -3,6 +3,7 @@ import { isRecord, jsonSize, stringifyJson, type JsonObject } from "../../base/j
 import type { CallToolResult, ContentBlock } from "../../base/protocol.ts";
 import { clip, count, toBase64, formatInteger } from "../../base/text.ts";
 import type { RedactRule } from "../policy.ts";
+import { markHidden } from "./hidden.ts";
 import { redactText, redactValue } from "./redact.ts";
 import { compileRules, type Matcher } from "./rules.ts";
 
@@ -30,7 +31,16 @@ function redactBlock(block: JsonObject, matcher: Matcher): JsonObject {
     if (key === "blob" && typeof value === "string") return redactBlob(value, matcher);
     return key === "resource" && isRecord(value) ? redactBlock(value, matcher) : redactValue(value, matcher);
   };
-  return Object.fromEntries(Object.entries(block).map(([key, value]) => [key, redactField(key, value)]));
+  const fields = Object.entries(block).map(([key, value]) => [key, redactField(key, value)] as const);
+  return fields.every(([key, value]) => value === block[key]) ? block : Object.fromEntries(fields);
+}
+
+function redactResult(result: CallToolResult, matcher: Matcher): CallToolResult {
+  const { content, ...rest } = result;
+  const blocks = content.map((block) => redactBlock(block, matcher) as ContentBlock);
+  const others = redactBlock(rest, matcher);
+  const isSame = others === rest && blocks.every((block, index) => block === content[index]);
+  return isSame ? result : { ...others, content: blocks };
 }
 
 function cutBlock(block: ContentBlock, room: number): ContentBlock | undefined {
@@ -73,16 +83,18 @@ function capSize(result: CallToolResult, maxChars: number): CallToolResult {
   return { content, ...(isError && { isError }) };
 }
 
-/** Throws where a rule is not valid, or cannot be applied. */
+/** A result that a rule changed says so in `_meta`. Throws where a rule is not valid, or cannot be applied. */
 export function shapeResult({ result, rules, maxResultChars }: ShapingJob): CallToolResult {
-  let shaped = result;
-  if (rules.length > 0) {
-    const matcher = compileRules(rules);
-    const { content, ...rest } = result;
-    shaped = {
-      ...redactBlock(rest, matcher),
-      content: content.map((block) => redactBlock(block, matcher) as ContentBlock),
-    };
-  }
-  return maxResultChars === undefined ? shaped : capSize(shaped, maxResultChars);
+  // What Gangway says of a result is not the server's, so no rule or cap takes it.
+  const meta = Object.entries(result._meta ?? {});
+  const own = meta.filter(([key]) => key.startsWith("gangway/"));
+  const theirs = meta.filter((entry) => !own.includes(entry));
+  const given =
+    own.length > 0 ? { ...result, _meta: theirs.length > 0 ? Object.fromEntries(theirs) : undefined } : result;
+
+  const redacted = rules.length > 0 ? redactResult(given, compileRules(rules)) : given;
+  const cut = maxResultChars === undefined ? redacted : capSize(redacted, maxResultChars);
+  if (cut === given) return result;
+  const shaped = own.length > 0 ? { ...cut, _meta: { ...cut._meta, ...Object.fromEntries(own) } } : cut;
+  return redacted === given ? shaped : markHidden(shaped, "rule");
 }

@@ -5,6 +5,7 @@ import { argumentPath } from "../../schema/arguments.ts";
 import { maskEchoes } from "../../secrets/echoes.ts";
 import { errorResult, failureOf, type Call, type Stage } from "../call.ts";
 import type { Fill } from "../policy.ts";
+import { markIfMasked } from "../shaping/hidden.ts";
 import { argumentsScope } from "../tool-secrets.ts";
 
 function valueOf(fill: Fill, { tool, args }: Call, platform: Platform): unknown {
@@ -40,6 +41,7 @@ export function enrich(platform: Platform): Stage {
     // A key that the page filled in must not reach the caller by way of the server's echo.
     const secrets = (source.reaches?.(original, args) ?? source).secrets.holdFilled(filled, argumentsScope(call.tool));
     if (secrets.length === 0) return sending;
-    return maskEchoes(await sending.catch((error: unknown) => errorResult(failureOf(call, error))), secrets);
+    const answer = await sending.catch((error: unknown) => errorResult(failureOf(call, error)));
+    return markIfMasked(answer, maskEchoes(answer, secrets));
   };
 }

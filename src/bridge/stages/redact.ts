@@ -1,6 +1,9 @@
 import { BridgeError, messageOf } from "../../base/errors.ts";
+import type { CallToolResult } from "../../base/protocol.ts";
+import { OWN_ALIAS } from "../bridge.ts";
 import { errorCodeOf, errorResult, failureOf, type Call, type Stage } from "../call.ts";
 import { resolvePolicy, type Policy } from "../policy.ts";
+import { holdsMark, markHidden, markIfMasked, withNote } from "../shaping/hidden.ts";
 import type { ShapeResult } from "../shaping/shaper.ts";
 
 /** The rules that hold for a call as things stand, since one may have been added while it waited. */
@@ -16,6 +19,13 @@ export function shapingFor({ tool, reached }: Call): Policy {
   };
 }
 
+/** `gangway__list_servers` applies each server's rules to that server's part, so only its marks tell of them. */
+function markOwnListing({ tool, reached }: Call, result: CallToolResult): CallToolResult {
+  const isListing = tool.alias === OWN_ALIAS && reached.size === 0;
+  const hasMarks = isListing && result.content.some((block) => block.type === "text" && holdsMark(block.text));
+  return hasMarks ? markHidden(result, "rule") : result;
+}
+
 /** Errors become results here, so that the rules cover what they quote as well. */
 export function redact(shape: ShapeResult): Stage {
   return async (call, next) => {
@@ -24,9 +34,12 @@ export function redact(shape: ShapeResult): Stage {
     try {
       const sources = [call.tool.source, ...call.reached];
       const hidden = sources.reduce((result, { secrets }) => secrets.hideCredentials(result), answer);
-      const shaped = await shape(hidden, shapingFor(call));
-      const own = Object.entries(answer._meta ?? {}).filter(([key]) => key.startsWith("gangway/"));
-      return own.length > 0 ? { ...shaped, _meta: { ...shaped._meta, ...Object.fromEntries(own) } } : shaped;
+      const { redact, maxResultChars } = shapingFor(call);
+      // Gangway's own errors say what to do next, and are short. A JSON-RPC error is in the server's words.
+      const isOwnError = code !== undefined && code !== "rpc";
+      const policy = { redact, maxResultChars: isOwnError ? undefined : maxResultChars };
+      const shaped = markOwnListing(call, await shape(markIfMasked(answer, hidden), policy));
+      return call.can.seesBadges ? shaped : withNote(shaped, call.tool.original.outputSchema);
     } catch (cause) {
       const fate = code ? `The call ended as "${code}"` : "The call ran";
       const message = `${fate}, but its result is withheld because a redaction rule failed: ${messageOf(cause)}. Ask the person to correct the rule; do not repeat the call.`;

@@ -1,5 +1,6 @@
 import { isRecord, stringifyJson } from "../../base/json.ts";
 import type { CallToolResult } from "../../base/protocol.ts";
+import { HIDDEN_NOTE } from "../../bridge/shaping/hidden.ts";
 
 /** A content block, or a resource's contents, for a model that reads only text. */
 export function contentText(block: unknown): string {
@@ -16,5 +17,8 @@ export function resultText(result: CallToolResult): string {
   if (result.structuredContent !== undefined && !parts.some((part) => /^\s*[[{]/.test(part))) {
     parts.push(stringifyJson(result.structuredContent));
   }
+  // A long result is cut to fit the model, so the note goes first.
+  const noteAt = parts.indexOf(HIDDEN_NOTE);
+  if (noteAt > 0) parts.unshift(...parts.splice(noteAt, 1));
   return (result.isError ? "Error: " : "") + (parts.join("\n") || "(empty)");
 }
