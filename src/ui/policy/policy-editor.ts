@@ -9,13 +9,13 @@ import { enrichSetting } from "./enrich-setting.ts";
 import { limitsSetting } from "./limits-setting.ts";
 import { notSecretSetting } from "./not-secret-setting.ts";
 import { redactSetting } from "./redact-setting.ts";
-import { addPendingRules } from "./rule-list.ts";
 import { policyScope } from "./scope.ts";
+import { onLeave, saveTyped } from "./unsaved.ts";
 
-/** Every setting of a source, or of one of its tools. Each change takes effect at once. */
+/** Every setting of a source, or of one of its tools. Each change takes effect at once, and what is typed on leaving. */
 export function policyEditor(app: App, source: ToolSource, toolName?: string): HTMLElement {
   const scope = policyScope(app, source, toolName);
-  return el(
+  const editor = el(
     "div",
     { class: "stack policy" },
     accessSetting(scope),
@@ -25,6 +25,8 @@ export function policyEditor(app: App, source: ToolSource, toolName?: string): H
     redactSetting(scope),
     notSecretSetting(scope),
   );
+  onLeave(editor, () => saveTyped(editor).forEach(app.reportProblem));
+  return editor;
 }
 
 export function showPolicy(app: App, source: ToolSource, toolName?: string): Promise<unknown> {
@@ -33,8 +35,7 @@ export function showPolicy(app: App, source: ToolSource, toolName?: string): Pro
     wide: true,
     body(close) {
       const editor = policyEditor(app, source, toolName);
-      // Everything else here saves by itself, so a typed rule looks saved too.
-      return [editor, dialogActions(button("Done", () => addPendingRules(editor) && close()))];
+      return [editor, dialogActions(button("Done", () => saveTyped(editor).length === 0 && close()))];
     },
   });
 }

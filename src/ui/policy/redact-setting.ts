@@ -3,24 +3,25 @@ import { computed, signal } from "@preact/signals-core";
 import { readRecord, summaryPages } from "../../app/audit/history.ts";
 import type { AuditSummary } from "../../app/audit/store.ts";
 import { messageOf } from "../../base/errors.ts";
-import { parseJson } from "../../base/json.ts";
+import { jsonEqual, parseJson } from "../../base/json.ts";
 import type { CallToolResult } from "../../base/protocol.ts";
 import { couldMask } from "../../secrets/compare.ts";
 import { clip } from "../../base/text.ts";
 import type { RedactRule } from "../../bridge/policy.ts";
-import { compileRules } from "../../bridge/shaping/rules.ts";
-import { fold, notice, select, textInput } from "../kit/controls.ts";
-import { el, swap, watch, type Child } from "../kit/dom.ts";
+import { checkRule } from "../../bridge/shaping/rules.ts";
+import { button, fold, notice, select, textInput } from "../kit/controls.ts";
+import { el, onCleanup, swap, watch, when, type Child } from "../kit/dom.ts";
 import { resultView } from "../result/result-view.ts";
-import { ruleList } from "./rule-list.ts";
+import { ruleList, type RuleEntry } from "./rule-list.ts";
 import type { PolicyScope } from "./scope.ts";
+import { saveTyped } from "./unsaved.ts";
 
 const KINDS = [
   ["key", "Key"],
   ["path", "Path"],
   ["pattern", "Pattern"],
 ] as const;
-const EXAMPLES = { key: "email", path: "orders[*].card", pattern: "\\b\\d{13,19}\\b" };
+const EXAMPLES = { key: "email, phone", path: "orders[*].card", pattern: "\\b\\d{13,19}\\b" };
 const CALLS_OFFERED = 20;
 
 async function pastCalls({ app, source, toolName }: PolicyScope): Promise<AuditSummary[]> {
@@ -92,38 +93,79 @@ function preview(scope: PolicyScope, rules: () => RedactRule[]): Child {
   );
 }
 
+function problemWith(rule: RedactRule): string | undefined {
+  try {
+    checkRule(rule);
+    return undefined;
+  } catch (error) {
+    return messageOf(error);
+  }
+}
+
 export function redactSetting(scope: PolicyScope): Child {
-  const { get, set } = scope;
+  const { source, get, set } = scope;
   const kind = signal<(typeof KINDS)[number][0]>("key");
   const text = signal("");
-  const draft = computed(() => ({ [kind.value]: text.value.trim() }) as RedactRule);
+  const draft = computed(() => (text.value.trim() ? ({ [kind.value]: text.value.trim() } as RedactRule) : undefined));
+  const draftProblem = computed(() => draft.value && problemWith(draft.value));
   const saved = (): RedactRule[] => get("redact") ?? [];
+  function save(rule: RedactRule): void {
+    if (!saved().some((other) => jsonEqual(other, rule))) set("redact", [...saved(), rule]);
+  }
   function add(): void {
-    compileRules([draft.peek()]);
-    set("redact", [...saved(), draft.peek()]);
+    const rule = draft.peek();
+    if (!rule) throw new Error("type what to redact");
+    checkRule(rule);
+    save(rule);
     text.value = "";
   }
-  const entries = (rule: RedactRule, index: number): { label: string; value: string; remove: () => void }[] =>
-    Object.entries(rule).map(([label, value]) => ({
+  function entry(rule: RedactRule, index: number): RuleEntry {
+    const [label = "", value] = "preset" in rule ? ["preset", "common secrets"] : (Object.entries(rule)[0] ?? []);
+    const problem = problemWith(rule);
+    return {
       label,
       value: String(value),
+      warning: problem && `This rule may not hide what you meant: ${problem}.`,
       remove: () => set("redact", saved().toSpliced(index, 1)),
-    }));
+    };
+  }
+  const list = ruleList({
+    title: "Redaction",
+    hint: "Matches are replaced before agents, the chat, the test bench or the activity log see a result.",
+    entries: () => saved().map(entry),
+    fields: [
+      select(KINDS, kind, (value) => (kind.value = value), { "aria-label": "Redact by" }),
+      textInput(text, { class: "mono", "aria-label": "What to redact", placeholder: () => EXAMPLES[kind.value] }),
+    ],
+    addLabel: "Add rule",
+    isPending: () => draft.value !== undefined,
+    add,
+  });
+  const offersPreset = (): boolean =>
+    ![...saved(), ...(source.policy.value.redact ?? [])].some((rule) => "preset" in rule);
+  const preset = (): Child =>
+    el(
+      "div",
+      { class: "row" },
+      button("Hide common secrets", () => save({ preset: "secrets" }), { class: "small" }),
+      el("small", {}, "Passwords and keys in env and config files, private keys, well-known tokens."),
+    );
+  list.append(when(offersPreset, preset));
+
+  // Agents go on calling while the person is in another window.
+  const saveIfHidden = (): unknown => document.hidden && saveTyped(list);
+  document.addEventListener("visibilitychange", saveIfHidden);
+  onCleanup(() => document.removeEventListener("visibilitychange", saveIfHidden));
+
+  const tried = (): RedactRule[] => (draft.value && !draftProblem.value ? [...saved(), draft.value] : saved());
   return [
-    ruleList({
-      title: "Redaction",
-      hint: "Matches are replaced before agents, the chat, the test bench or the activity log see a result.",
-      entries: () => saved().flatMap(entries),
-      fields: [
-        select(KINDS, kind, (value) => (kind.value = value), { "aria-label": "Redact by" }),
-        textInput(text, { class: "mono", "aria-label": "What to redact", placeholder: () => EXAMPLES[kind.value] }),
-      ],
-      addLabel: "Add rule",
-      isPending: () => text.value.trim() !== "",
-      add,
-    }),
-    fold("Preview on a past call", () =>
-      preview(scope, () => (text.value.trim() ? [...saved(), draft.value] : saved())),
-    ),
+    list,
+    fold("Preview on a past call", () => [
+      when(
+        () => draftProblem.value,
+        (problem) => notice("warn", `What you are typing is not tried: ${problem}.`),
+      ),
+      preview(scope, tried),
+    ]),
   ];
 }

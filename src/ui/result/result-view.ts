@@ -5,6 +5,7 @@ import type { ErrorCode } from "../../base/errors.ts";
 import type { CallToolResult } from "../../base/protocol.ts";
 import { clip, count } from "../../base/text.ts";
 import { errorCodeOf } from "../../bridge/call.ts";
+import { hiddenBy, type HiddenBy } from "../../bridge/shaping/hidden.ts";
 import { describeIssue, type Validate, type Verdict } from "../../schema/verdict.ts";
 import { badge, fold, notice, segmented } from "../kit/controls.ts";
 import { el, swap, when, type Child } from "../kit/dom.ts";
@@ -44,6 +45,17 @@ const FAILURES: Partial<Record<ErrorCode, string>> = {
   "outcome-unknown": "Outcome unknown",
 };
 
+const HIDDEN_BADGES: Record<HiddenBy, [text: string, title: string]> = {
+  rule: ["redacted", "A redaction rule hid parts of this result."],
+  credential: ["credential hidden", "The server repeated a credential, which is masked here."],
+};
+
+function hiddenBadges(reply: unknown): Child {
+  return Object.entries(HIDDEN_BADGES)
+    .filter(([reason]) => hiddenBy(reply).includes(reason as HiddenBy))
+    .map(([, [text, title]]) => badge(text, "warn", title));
+}
+
 export function failureBadge(result: CallToolResult): HTMLElement {
   const code = errorCodeOf(result);
   return badge(code ? (FAILURES[code] ?? "Call failed") : "Tool error", "bad");
@@ -68,7 +80,7 @@ export function withRawView(reply: unknown, heading: Child, formatted: () => Chi
     el(
       "div",
       { class: "row" },
-      el("div", { class: "row grow result-heading" }, heading),
+      el("div", { class: "row grow result-heading" }, heading, hiddenBadges(reply)),
       segmented("Show", ["Formatted", "Raw"], mode),
     ),
     el("div", { class: "stack", hidden: () => mode.value === "Raw" }, formatted()),
