@@ -1,4 +1,5 @@
-import { resolve } from "node:path";
+import { readFile } from "node:fs/promises";
+import { parse, relative, resolve } from "node:path";
 import { build, type BuildOptions, type Metafile, type Plugin } from "esbuild";
 
 const TARGET = {
@@ -29,32 +30,48 @@ function keepEntryWhole(entry: string): Plugin {
   };
 }
 
-/** An entry with its lazy chunks and the workers, all side by side, since each finds the others beside itself. */
+/** Points the code that starts each worker at the file that it was written to. */
+function findWorkers(workers: Metafile, outdir: string): Plugin {
+  return {
+    name: "find-workers",
+    setup(bundler) {
+      bundler.onLoad({ filter: /app[\\/]platform\.ts$/, namespace: "file" }, async ({ path }) => {
+        let contents = await readFile(path, "utf8");
+        for (const [file, { entryPoint }] of Object.entries(workers.outputs)) {
+          const written = `"./${parse(entryPoint).name}.js"`;
+          if (!contents.includes(written)) throw new Error(`${path} no longer holds: ${written}`);
+          contents = contents.replace(written, `"./${relative(outdir, file).replaceAll("\\", "/")}"`);
+        }
+        return { contents, loader: "ts" };
+      });
+    },
+  };
+}
+
+/** An entry with its lazy chunks and the workers. Each finds the others from its own address. */
 export async function bundleForBrowser(
   name: string,
   entry: string,
   outdir: string,
-  options: BuildOptions = {},
+  { workerNames, ...options }: BuildOptions & { workerNames?: string } = {},
 ): Promise<[entry: Metafile, workers: Metafile]> {
-  const workers = {
-    "validator-worker": "src/app/workers/validator-worker.ts",
-    "shaping-worker": "src/app/workers/shaping-worker.ts",
-  };
-  const [{ metafile }, workersMetafile] = await Promise.all([
-    build({
-      ...TARGET,
-      ...options,
-      entryPoints: { [name]: entry },
-      outdir,
-      splitting: true,
-      plugins: [keepEntryWhole(entry)],
-    }),
-    bundleAlone(workers, outdir),
-  ]);
-  return [metafile, workersMetafile];
+  const workers = await bundleAlone(
+    ["src/app/workers/validator-worker.ts", "src/app/workers/shaping-worker.ts"],
+    outdir,
+    workerNames,
+  );
+  const { metafile } = await build({
+    ...TARGET,
+    ...options,
+    entryPoints: { [name]: entry },
+    outdir,
+    splitting: true,
+    plugins: [keepEntryWhole(entry), findWorkers(workers, outdir)],
+  });
+  return [metafile, workers];
 }
 
-export async function bundleAlone(entryPoints: Record<string, string>, outdir: string): Promise<Metafile> {
-  const { metafile } = await build({ ...TARGET, entryPoints, outdir });
+export async function bundleAlone(entryPoints: string[], outdir: string, entryNames = "[name]"): Promise<Metafile> {
+  const { metafile } = await build({ ...TARGET, entryPoints, outdir, entryNames });
   return metafile;
 }

@@ -50,6 +50,7 @@ export function createApp({ launcher, ...options }: AppOptions): App {
     signal: lifetime,
     storageName: "gangway",
     register: true,
+    standingPolicies: () => ({ bySource: policies.current.value }),
     onProblem: reportProblem,
     onWire: (server, entry) => wire.note(server, entry),
   });

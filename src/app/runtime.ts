@@ -2,6 +2,7 @@
 import { effect, signal, type ReadonlySignal, type Signal } from "@preact/signals-core";
 import { Bridge, type BridgeParts } from "../bridge/bridge.ts";
 import type { AuditRecord } from "../bridge/call.ts";
+import type { ServerPolicy } from "../bridge/policy.ts";
 import { compactTools } from "../webmcp/compact.ts";
 import { Registrar, type ModelContext } from "../webmcp/registrar.ts";
 import { agentSurface, type AgentTool } from "../webmcp/surface.ts";
@@ -12,9 +13,11 @@ export interface RuntimeOptions extends Omit<BridgeParts, "grantStorage" | "audi
   /** Begins the names of its databases and channels. */
   storageName: string;
   register: boolean;
+  /** The policies that hold for the records of sources that are not here: for all of them, and by their ids. */
+  standingPolicies: () => { shared?: ServerPolicy; bySource?: Record<string, ServerPolicy> };
 }
 
-export interface Runtime {
+export interface Runtime extends Pick<RuntimeOptions, "standingPolicies"> {
   bridge: Bridge;
   audit: AuditStore;
   registrar: Registrar;
@@ -26,19 +29,19 @@ export interface Runtime {
   uploadFailure: ReadonlySignal<string | undefined>;
   /** This tab's calls that have not ended, by id. */
   running: ReadonlyMap<string, AuditRecord>;
-  /** Each is told when a call starts and when it ends. */
+  /** Each is told when a call starts, as more is known of it, and when it ends. */
   recordListeners: Set<(record: AuditRecord) => void>;
 }
 
 export function createRuntime(options: RuntimeOptions): Runtime {
-  const { signal: closed, storageName, onProblem } = options;
+  const { signal: closed, storageName, onProblem, standingPolicies } = options;
   const audit = new AuditStore(`${storageName}-audit`, onProblem, closed);
   // A write from another tab makes this tab's cached reads just as old.
   const onWriteElsewhere = (id: string): void => {
     for (const server of bridge.servers.peek()) if (server.id === id) bridge.cache.clear(server);
   };
   const tellOfWrite = options.platform.channel(`${storageName}-writes`, onWriteElsewhere, closed);
-  const running = new Map<string, AuditRecord>();
+  const { running } = audit;
   const recordListeners: Runtime["recordListeners"] = new Set();
   const bridge: Bridge = new Bridge({
     ...options,
@@ -46,12 +49,12 @@ export function createRuntime(options: RuntimeOptions): Runtime {
     auditSink: audit,
     onWrite: ({ id }) => tellOfWrite(id),
     onRecord: (record) => {
-      if (record.durationMs === undefined) running.set(record.id, record);
-      else running.delete(record.id);
+      audit.track(record);
       for (const listener of recordListeners) listener(record);
     },
   });
 
+  const log = { bridge, audit, standingPolicies };
   const auditEndpoint = signal<string | undefined>();
   const uploadFailure = signal<string | undefined>();
   const stopUploading = effect(() => {
@@ -59,14 +62,14 @@ export function createRuntime(options: RuntimeOptions): Runtime {
     if (!endpoint) return;
     const uploading = new AbortController();
     // Set at once, so that no record slips past the queue while the code loads.
-    audit.onQueued = (): void => {};
+    audit.endpoint = endpoint;
     void import("./audit/upload.ts").then(({ uploadRecords }) =>
-      uploadRecords(audit, endpoint, (failure) => (uploadFailure.value = failure), uploading.signal),
+      uploadRecords(log, endpoint, (failure) => (uploadFailure.value = failure), uploading.signal),
     );
     return () => {
       uploading.abort();
       // On closing, the last records are still to be stored, and must be queued for the next visit.
-      if (!closed.aborted) audit.onQueued = undefined;
+      if (!closed.aborted) audit.endpoint = undefined;
       uploadFailure.value = undefined;
     };
   });
@@ -82,5 +85,5 @@ export function createRuntime(options: RuntimeOptions): Runtime {
   const surface = agentSurface(bridge, () => (compact.value ? standIns : undefined));
   const context = options.register ? (Reflect.get(document, "modelContext") as ModelContext | undefined) : undefined;
   const registrar = new Registrar(context, surface, closed);
-  return { bridge, audit, registrar, surface, compact, auditEndpoint, uploadFailure, running, recordListeners };
+  return { ...log, registrar, surface, compact, auditEndpoint, uploadFailure, running, recordListeners };
 }

@@ -7,7 +7,12 @@ import { clip } from "../base/text.ts";
 /** A record keeps this many characters of the arguments, and as many of the result. */
 export const RECORDED_CHARS = 32_000;
 
+export const WITHHELD = "withheld: a redaction rule failed";
+
 const DEEPEST = 100;
+/** This many of a call's arguments each get some room, however long those before them are. */
+const ASSURED_ARGUMENTS = 30;
+const ASSURED_CHARS = 200;
 
 /** The start of a JSON text, closed after its last whole value. */
 function clipJson(json: string, length: number): string {
@@ -53,6 +58,16 @@ export function abridge(value: unknown, budget = { left: RECORDED_CHARS }, depth
     kept.push([clip(String(key), 200), abridge(Reflect.get(value, key), budget, depth + 1)]);
   }
   return Array.isArray(value) ? kept.map(([, item]) => item) : Object.fromEntries(kept);
+}
+
+export function abridgeArguments(args: unknown): unknown {
+  if (!isRecord(args) || Object.keys(args).length > ASSURED_ARGUMENTS) return abridge(args);
+  const budget = { left: RECORDED_CHARS };
+  const entries = Object.entries(args).map(([name, value]) => {
+    budget.left = Math.max(budget.left - name.length, ASSURED_CHARS);
+    return [clip(name, 200), abridge(value, budget, 1)];
+  });
+  return Object.fromEntries(entries);
 }
 
 const KEPT_BASE64_CHARS = 40;

@@ -166,8 +166,12 @@ export class Bridge {
 
   /** The stages' code is no part of the first screen. */
   #loadPipeline(): Promise<Pipeline> {
-    this.#pipeline ??= import("./pipeline.ts").then(({ createPipeline }) =>
-      createPipeline(this, this.#parts, () => this.#unpaused.signal),
+    this.#pipeline ??= import("./pipeline.ts").then(
+      ({ createPipeline }) => createPipeline(this, this.#parts, () => this.#unpaused.signal),
+      (error: unknown) => {
+        this.#pipeline = undefined;
+        throw error;
+      },
     );
     return this.#pipeline;
   }

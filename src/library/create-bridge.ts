@@ -9,6 +9,7 @@ import { ownPolicy } from "../bridge/policy.ts";
 import type { RemoteServer } from "../bridge/remote-server.ts";
 import { askPerson } from "../ui/asking/ask-person.ts";
 import { layered } from "./policies.ts";
+import { preloadCode } from "./preload.ts";
 import { serverHandle } from "./server-handle.ts";
 import type { BridgeEvents, BridgeOptions, ConnectOptions, Gangway, GrantSummary, Server } from "./types.ts";
 
@@ -47,6 +48,7 @@ export function createBridge(options: BridgeOptions = {}): Gangway {
     storageName: "gangway-library",
     register: options.register !== false,
     stages: options.stages,
+    standingPolicies: () => ({ shared }),
     askConsent: askConsent ? async (request) => askConsent(request) : dialogs.askConsent,
     elicit: elicit
       ? async (server, request, cancelled) => elicit(request, { server: server.alias.peek(), signal: cancelled })
@@ -67,6 +69,9 @@ export function createBridge(options: BridgeOptions = {}): Gangway {
       ),
     ),
   );
+
+  let preloading: Promise<void> | undefined;
+  bridge.tools.subscribe((tools) => tools.length > 0 && (preloading ??= preloadCode(options)));
 
   /** For the site's developer, where a dialog would only puzzle its visitors. */
   const warn = (message: string): unknown =>
@@ -169,7 +174,7 @@ export function createBridge(options: BridgeOptions = {}): Gangway {
     setPaused: (paused) => bridge.setPaused(paused),
     grants: async () => (await bridge.grants.list()).map(summarize),
     revoke: (matches = () => true) => bridge.grants.revoke((grant) => matches(summarize(grant))),
-    exportAudit: async (format = "jsonl") => (await import("../app/audit/export.ts")).exportRecords(audit, format),
+    exportAudit: async (format = "jsonl") => (await import("../app/audit/export.ts")).exportRecords(runtime, format),
     clearAudit: () => audit.clear(),
     on(type, listener) {
       const listening = new AbortController();

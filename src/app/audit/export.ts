@@ -1,7 +1,7 @@
 // The audit log as JSON lines and as CSV.
 import type { AuditRecord } from "../../bridge/call.ts";
 import { maskAddress } from "../../secrets/address.ts";
-import type { AuditStore } from "./store.ts";
+import { AuditReader, type AuditLog } from "./reader.ts";
 
 const EXPORT_PAGE = 500;
 
@@ -43,8 +43,14 @@ function toCsvLine(stored: AuditRecord): string {
   return `${CSV_COLUMNS.map((column) => csvCell(column === "time" ? new Date(record.time).toISOString() : record[column])).join(",")}\r\n`;
 }
 
-/** The whole log, oldest first. */
-export async function exportRecords(store: AuditStore, format: "jsonl" | "csv"): Promise<Blob> {
+/** The log, oldest first. */
+export async function exportRecords(
+  log: AuditLog,
+  format: "jsonl" | "csv",
+  isWanted: (record: AuditRecord) => boolean = () => true,
+): Promise<Blob> {
+  const { audit: store } = log;
+  const reader = new AuditReader(log);
   await store.flush();
   // The byte order mark is how Excel knows UTF-8.
   const parts = [new Blob(format === "csv" ? [`\ufeff${CSV_COLUMNS.join(",")}\r\n`] : [])];
@@ -52,7 +58,8 @@ export async function exportRecords(store: AuditStore, format: "jsonl" | "csv"):
     const page: AuditRecord[] = await (
       await store.db.open()
     ).getAll("records", IDBKeyRange.lowerBound(after, true), EXPORT_PAGE);
-    parts.push(new Blob([page.map(format === "csv" ? toCsvLine : toJsonLine).join("")]));
+    const records = (await reader.redact(page)).filter(isWanted);
+    parts.push(new Blob([records.map(format === "csv" ? toCsvLine : toJsonLine).join("")]));
     after = page.at(-1)?.id;
   }
   return new Blob(parts, { type: format === "csv" ? "text/csv" : "application/x-ndjson" });

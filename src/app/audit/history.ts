@@ -1,83 +1,112 @@
 // Reading the audit log: a live list of summaries, and whole records.
-import { signal } from "@preact/signals-core";
-import { onAbort } from "../../base/async.ts";
+import { computed, signal } from "@preact/signals-core";
+import { onAbort, sleep } from "../../base/async.ts";
 import type { AuditRecord } from "../../bridge/call.ts";
 import type { Runtime } from "../runtime.ts";
-import { RETAINED_RECORDS, summarize, type AuditStore, type AuditSummary } from "./store.ts";
+import { AuditReader, type AuditLog } from "./reader.ts";
+import { rulesRevision } from "./rules.ts";
+import { RETAINED_RECORDS, summarize, type AuditSummary } from "./store.ts";
 
 const FIRST_PAGE = 200;
 const PAGE = 4000;
 const ANNOUNCE_MS = 80;
 
 /** The stored summaries in pages, newest first, so that a long log shows at once and never holds up the page. */
-export async function* summaryPages(store: AuditStore): AsyncGenerator<AuditSummary[]> {
+export async function* summaryPages(log: AuditLog): AsyncGenerator<AuditSummary[]> {
+  const { audit: store } = log;
+  const reader = new AuditReader(log);
   await store.flush();
   let before: string | undefined;
   for (let size = FIRST_PAGE; ; size = PAGE) {
     const summaries = (await store.db.open()).transaction("summaries").store;
     const rest = before === undefined ? null : IDBKeyRange.upperBound(before, true);
     const first = (await (await summaries.openKeyCursor(rest, "prev"))?.advance(size - 1))?.key;
-    yield (
-      await summaries.getAll(first === undefined ? rest : IDBKeyRange.bound(first, before ?? "~", false, true))
-    ).reverse();
+    const page = await summaries.getAll(
+      first === undefined ? rest : IDBKeyRange.bound(first, before ?? "~", false, true),
+    );
+    yield reader.summaries(page.reverse());
     if (first === undefined) return;
     before = first;
   }
 }
 
-export async function readRecord({ audit, running }: Runtime, id: string): Promise<AuditRecord | undefined> {
-  await audit.flush();
-  return running.get(id) ?? (await audit.db.open()).get("records", id);
+export async function readRecord(log: AuditLog, id: string): Promise<AuditRecord | undefined> {
+  return (await new AuditReader(log).records([id]))[0];
 }
 
+/** The list is one reading of the log. It starts afresh when the redaction rules change, or the log is cleared. */
 export class AuditHistory {
   /** Newest first. */
   readonly summaries = signal<readonly AuditSummary[]>([]);
   readonly loading = signal(true);
-  /** Rejects where the log cannot be read. */
-  readonly loaded: Promise<void>;
   readonly #runtime: Runtime;
-  readonly #fresh = new Map<string, AuditSummary>();
-  #timer: ReturnType<typeof setTimeout> | undefined;
-  #cleared = false;
+  readonly #onError: (error: unknown) => void;
+  readonly #fresh = new Map<string, AuditRecord>();
+  #isAnnouncing = false;
+  #reading = new AbortController();
 
-  constructor(runtime: Runtime, closed: AbortSignal) {
+  /** `onError` is told where the log cannot be read. */
+  constructor(runtime: Runtime, closed: AbortSignal, onError: (error: unknown) => void) {
     this.#runtime = runtime;
-    const onRecord = (record: AuditRecord): void => this.#note([summarize(record)]);
-    runtime.running.forEach(onRecord);
+    this.#onError = onError;
+    const onRecord = (record: AuditRecord): void => this.#note([record]);
     runtime.recordListeners.add(onRecord);
-    onAbort(closed, () => runtime.recordListeners.delete(onRecord));
-    runtime.audit.watch((change) => (change === "cleared" ? this.#empty() : this.#note(change)), closed);
-    this.loaded = this.#load(closed).finally(() => (this.loading.value = false));
+    runtime.audit.watch((change) => (change === "cleared" ? this.#restart() : this.#note(change)), closed);
+    const unsubscribe = computed(() => rulesRevision(runtime)).subscribe(() => this.#restart());
+    onAbort(closed, () => {
+      runtime.recordListeners.delete(onRecord);
+      unsubscribe();
+      this.#reading.abort();
+    });
   }
 
   async clear(): Promise<void> {
     await this.#runtime.audit.clear();
-    this.#empty();
+    this.#restart();
   }
 
-  async #load(closed: AbortSignal): Promise<void> {
-    for await (const page of summaryPages(this.#runtime.audit)) {
-      if (closed.aborted || this.#cleared) return;
-      this.summaries.value = merge(this.summaries.peek(), page);
-    }
-  }
-
-  #empty(): void {
-    this.#cleared = true;
+  #restart(): void {
+    this.#reading.abort();
+    this.#reading = new AbortController();
     this.#fresh.clear();
+    this.loading.value = true;
     this.summaries.value = [];
+    this.#note([...this.#runtime.running.values()]);
+    void this.#load(this.#reading.signal);
   }
 
-  #note(summaries: AuditSummary[]): void {
-    for (const summary of summaries) this.#fresh.set(summary.id, summary);
-    if (this.#timer) return;
-    this.#timer = setTimeout(() => {
-      const fresh = [...this.#fresh.values()].sort((one, other) => (one.id < other.id ? 1 : -1));
-      this.#timer = undefined;
-      this.#fresh.clear();
-      this.summaries.value = merge(fresh, this.summaries.peek());
-    }, ANNOUNCE_MS);
+  async #load(replaced: AbortSignal): Promise<void> {
+    try {
+      for await (const page of summaryPages(this.#runtime)) {
+        if (replaced.aborted) return;
+        this.summaries.value = merge(this.summaries.peek(), page);
+      }
+    } catch (error) {
+      this.#onError(error);
+    }
+    if (!replaced.aborted) this.loading.value = false;
+  }
+
+  #note(records: AuditRecord[]): void {
+    for (const record of records) this.#fresh.set(record.id, record);
+    if (!this.#isAnnouncing) this.#announce().catch(this.#onError);
+  }
+
+  /** One batch at a time, so that a call's start never overtakes its end. */
+  async #announce(): Promise<void> {
+    this.#isAnnouncing = true;
+    try {
+      while (this.#fresh.size > 0) {
+        await sleep(ANNOUNCE_MS);
+        const replaced = this.#reading.signal;
+        const fresh = Array.from(this.#fresh.values(), summarize).sort((one, other) => (one.id < other.id ? 1 : -1));
+        this.#fresh.clear();
+        const shown = await new AuditReader(this.#runtime).summaries(fresh);
+        if (!replaced.aborted) this.summaries.value = merge(shown, this.summaries.peek());
+      }
+    } finally {
+      this.#isAnnouncing = false;
+    }
   }
 }
 

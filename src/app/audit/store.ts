@@ -1,44 +1,66 @@
 // The audit log in IndexedDB. Each record has a key of its own, so tabs write side by side and lose nothing.
 import { unwrap, type DBSchema, type IDBPDatabase } from "idb";
 import { messageOf } from "../../base/errors.ts";
+import { mapStrings, parseJson, stringifyJson } from "../../base/json.ts";
+import { shortHash } from "../../base/names.ts";
 import { clip } from "../../base/text.ts";
 import type { AuditRecord } from "../../bridge/call.ts";
 import type { AuditSink } from "../../bridge/stages/audit.ts";
 import { database, type Database } from "../database.ts";
 
 export const RETAINED_RECORDS = 100_000;
-const SUMMARY_CHARS = 200;
-/** Finished calls are written together, this long after the first of them. */
+const SUMMARY_CHARS = 300;
+const SUMMARY_VALUE_CHARS = 80;
+/** Records are written together, this long after the first of them. */
 const FLUSH_MS = 150;
 const RETRY_MS = 5000;
 const MOST_UNSAVED = 5000;
 const WRITES_BETWEEN_PRUNINGS = 1000;
 
-/** A record without its result, and with only the start of its arguments: enough to list and search. */
+/** A record without its result, and with only the start of each long argument: enough to list. */
 export type AuditSummary = Omit<AuditRecord, "result">;
 
 export interface AuditSchema extends DBSchema {
   summaries: { key: string; value: AuditSummary };
   records: { key: string; value: AuditRecord };
-  /** The ids that the remote endpoint has yet to accept. */
-  outbox: { key: string; value: true };
+  /** The ids that each remote endpoint has yet to accept. 0.1.0 stored the id alone. */
+  outbox: { key: [queue: string, id: string] | string; value: true };
 }
 
 const STORES = ["summaries", "records", "outbox"] as const;
 
 export function summarize({ result: _result, ...record }: AuditRecord): AuditSummary {
-  return { ...record, arguments: clip(record.arguments, SUMMARY_CHARS) };
+  if (record.arguments.length <= SUMMARY_CHARS) return record;
+  const shortened = mapStrings(parseJson(record.arguments), (text) => clip(text, SUMMARY_VALUE_CHARS));
+  return { ...record, arguments: clip(stringifyJson(shortened), SUMMARY_CHARS) };
+}
+
+/** Whether its record may hold more of the arguments. */
+export function isCut(summary: AuditSummary): boolean {
+  return summary.arguments.includes("…");
+}
+
+/** An endpoint's keys in the outbox, up to a record's id. Its address may hold a secret, so they have a hash of it. */
+export function queueOf(endpoint: string, lastId = "~"): IDBKeyRange {
+  return IDBKeyRange.bound(queueKey(endpoint, ""), queueKey(endpoint, lastId));
+}
+
+export function queueKey(endpoint: string, id: string): [queue: string, id: string] {
+  return [shortHash(endpoint), id];
 }
 
 export class AuditStore implements AuditSink {
   readonly db: Database<AuditSchema>;
   readonly name: string;
-  /** While set, stored records are also queued for the remote endpoint, and this is told. */
+  /** This tab's calls that have not ended, by id. */
+  readonly running = new Map<string, AuditRecord>();
+  /** While set, stored records are also queued for this remote endpoint. */
+  endpoint: string | undefined;
   onQueued: (() => void) | undefined;
   readonly #tabs: BroadcastChannel;
   readonly #onProblem: (message: string) => void;
   readonly #closed: AbortSignal;
-  #unsaved: AuditRecord[] = [];
+  #unsaved = new Map<string, AuditRecord>();
   #timer: ReturnType<typeof setTimeout> | undefined;
   #writesUntilPruning = 1;
 
@@ -54,7 +76,7 @@ export class AuditStore implements AuditSink {
         db.createObjectStore("outbox");
       },
     ]);
-    addEventListener("pagehide", () => void this.flush(), { signal });
+    addEventListener("pagehide", () => this.#leave(), { signal });
     addEventListener("visibilitychange", () => void this.flush(), { signal });
     signal.addEventListener("abort", () => {
       this.#tabs.close();
@@ -63,23 +85,37 @@ export class AuditStore implements AuditSink {
   }
 
   commit(record: AuditRecord): Promise<void> {
+    this.#unsaved.delete(record.id);
     return this.#write([record]);
   }
 
   append(record: AuditRecord): void {
-    this.#unsaved.push(record);
+    this.#unsaved.set(record.id, record);
     this.#timer ??= setTimeout(() => void this.flush(), FLUSH_MS);
+  }
+
+  /** Follows a call. A read that has left is stored with the next batch, unless its outcome has replaced it by then. */
+  track(record: AuditRecord): void {
+    if (record.durationMs !== undefined) return void this.running.delete(record.id);
+    this.running.set(record.id, record);
+    // A page that is closing has no time to open it. A failure is told when it is written to.
+    this.db.open().catch(() => {});
+    if (record.readOnly && record.delivery === "unknown") this.append(record);
   }
 
   /** Writes what is waiting. What cannot be written is kept, up to a bound, and tried again. */
   async flush(): Promise<void> {
     clearTimeout(this.#timer);
     this.#timer = undefined;
-    const records = this.#unsaved.splice(0);
+    const records = [...this.#unsaved.values()];
+    this.#unsaved.clear();
     try {
       if (records.length > 0) await this.#write(records);
     } catch (error) {
-      this.#unsaved = [...records, ...this.#unsaved].slice(-MOST_UNSAVED);
+      // A running call's record would be stale by the next try.
+      const ended = records.filter(({ durationMs }) => durationMs !== undefined);
+      const kept = [...ended, ...this.#unsaved.values()].slice(-MOST_UNSAVED);
+      this.#unsaved = new Map(kept.map((record) => [record.id, record]));
       this.#onProblem(
         `Recent calls could not be added to the activity log (${messageOf(error)}). Export and clear it, or free some space.`,
       );
@@ -89,7 +125,7 @@ export class AuditStore implements AuditSink {
   }
 
   async clear(): Promise<void> {
-    this.#unsaved = [];
+    this.#unsaved.clear();
     const transaction = (await this.db.open()).transaction(STORES, "readwrite");
     await Promise.all([...STORES.map((store) => transaction.objectStore(store).clear()), transaction.done]);
     if (!this.#closed.aborted) this.#tabs.postMessage("cleared");
@@ -100,7 +136,15 @@ export class AuditStore implements AuditSink {
     this.#tabs.addEventListener("message", ({ data }) => onChange(data as AuditSummary[] | "cleared"), { signal });
   }
 
+  /** A call that has not left by now ends with the page. */
+  #leave(): void {
+    for (const record of this.running.values())
+      if (record.delivery === "unsent") this.append({ ...record, outcome: "cancelled" });
+    void this.flush();
+  }
+
   async #write(records: AuditRecord[]): Promise<void> {
+    const { endpoint } = this;
     const db = await this.db.open();
     const transaction = db.transaction(STORES, "readwrite");
     // Unwrapped, as a promise for each request would cost more than the request.
@@ -108,7 +152,7 @@ export class AuditStore implements AuditSink {
     const summaries = records.map(summarize);
     for (const summary of summaries) raw.objectStore("summaries").put(summary);
     for (const record of records) raw.objectStore("records").put(record);
-    if (this.onQueued) for (const { id } of records) raw.objectStore("outbox").put(true, id);
+    if (endpoint) for (const { id } of records) raw.objectStore("outbox").put(true, queueKey(endpoint, id));
     // Without this, a transaction begun as the page unloads is dropped.
     raw.commit();
     await transaction.done;
@@ -116,12 +160,13 @@ export class AuditStore implements AuditSink {
     this.onQueued?.();
     if ((this.#writesUntilPruning -= records.length) > 0) return;
     this.#writesUntilPruning = WRITES_BETWEEN_PRUNINGS;
-    prune(db).catch(() => {});
+    prune(db, endpoint).catch(() => {});
   }
 }
 
-async function prune(db: IDBPDatabase<AuditSchema>): Promise<void> {
+async function prune(db: IDBPDatabase<AuditSchema>, endpoint: string | undefined): Promise<void> {
   const excess = (await db.count("summaries")) - RETAINED_RECORDS;
   const last = excess > 0 ? (await db.getAllKeys("summaries", null, excess)).at(-1) : undefined;
   if (last) await Promise.all(STORES.map((store) => db.delete(store, IDBKeyRange.upperBound(last))));
+  if (last && endpoint) await db.delete("outbox", queueOf(endpoint, last));
 }

@@ -3,21 +3,35 @@ import { deferred, abortable, sleep } from "../../base/async.ts";
 import { messageOf } from "../../base/errors.ts";
 import { backoffMs } from "../../mcp/recovery.ts";
 import { toJsonLine } from "./export.ts";
-import type { AuditStore } from "./store.ts";
+import { AuditReader, type AuditLog } from "./reader.ts";
+import { queueKey, queueOf, type AuditStore } from "./store.ts";
 
 const BATCH = 100;
 /** Under the 1 MB that many servers stop at. */
 const BATCH_CHARS = 250_000;
 const TIMEOUT_MS = 30_000;
 
+/**
+ * 0.1.0 did not note whom a record was queued for. Its queue passes to the endpoint that was left set, and with none
+ * given, as before another is chosen, it is dropped.
+ */
+export async function settleOldQueue(store: AuditStore, endpoint?: string): Promise<void> {
+  const bareIds = IDBKeyRange.upperBound("~");
+  const { store: outbox, done } = (await store.db.open()).transaction("outbox", "readwrite");
+  const ids = (await outbox.getAllKeys(bareIds)) as string[];
+  const moves = endpoint ? ids.map((id) => outbox.put(true, queueKey(endpoint, id))) : [];
+  await Promise.all([...moves, outbox.delete(bareIds), done]);
+}
+
 /** Says whether there was anything to send. */
-async function sendBatch(store: AuditStore, endpoint: string, signal: AbortSignal, most = BATCH): Promise<boolean> {
-  const db = await store.db.open();
-  const ids = await db.getAllKeys("outbox", null, most);
+async function sendBatch(log: AuditLog, endpoint: string, signal: AbortSignal, most = BATCH): Promise<boolean> {
+  const db = await log.audit.db.open();
+  const ids = (await db.getAllKeys("outbox", queueOf(endpoint), most)).map((key) => key[1]!);
   if (ids.length === 0) return false;
   const records = await Promise.all(ids.map((id) => db.get("records", id)));
-  const body = records.map((record) => (record ? toJsonLine(record) : "")).join("");
-  const inHalves = (): Promise<boolean> => sendBatch(store, endpoint, signal, ids.length >> 1);
+  const redacted = await new AuditReader(log).redact(records.filter((record) => record !== undefined));
+  const body = redacted.map(toJsonLine).join("");
+  const inHalves = (): Promise<boolean> => sendBatch(log, endpoint, signal, ids.length >> 1);
   if (body.length > BATCH_CHARS && ids.length > 1) return inHalves();
   const headers = { "content-type": "application/x-ndjson" };
   const response = await fetch(endpoint, {
@@ -34,7 +48,8 @@ async function sendBatch(store: AuditStore, endpoint: string, signal: AbortSigna
   const transaction = db.transaction(["records", "outbox"], "readwrite");
   for (const [index, id] of ids.entries()) {
     const now = await transaction.objectStore("records").get(id);
-    if (now?.durationMs === records[index]?.durationMs) void transaction.objectStore("outbox").delete(id);
+    if (now?.durationMs === records[index]?.durationMs)
+      void transaction.objectStore("outbox").delete(queueKey(endpoint, id));
   }
   await transaction.done;
   return true;
@@ -42,18 +57,21 @@ async function sendBatch(store: AuditStore, endpoint: string, signal: AbortSigna
 
 /** Runs until the signal aborts. `onStatus` gets the reason while sending fails, and `undefined` once it works. */
 export async function uploadRecords(
-  store: AuditStore,
+  log: AuditLog,
   endpoint: string,
   onStatus: (failure?: string) => void,
   signal: AbortSignal,
 ): Promise<void> {
+  const { audit: store } = log;
+  // Where storage fails, the first batch says so.
+  await settleOldQueue(store, endpoint).catch(() => {});
   for (let failures = 0; !signal.aborted;) {
     const queued = deferred();
     store.onQueued = queued.resolve;
     try {
       // One tab at a time, so that two do not send the same batch.
       const sent = await navigator.locks.request(`${store.name}:upload`, { signal }, () =>
-        sendBatch(store, endpoint, signal),
+        sendBatch(log, endpoint, signal),
       );
       failures = 0;
       onStatus();

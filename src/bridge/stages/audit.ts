@@ -3,7 +3,7 @@ import { BridgeError, messageOf } from "../../base/errors.ts";
 import { jsonEqual, stringifyJson } from "../../base/json.ts";
 import type { CallToolResult } from "../../base/protocol.ts";
 import { mask } from "../../secrets/mask.ts";
-import { abridge, abridgeResult } from "../audit-text.ts";
+import { abridgeArguments, abridgeResult, WITHHELD } from "../audit-text.ts";
 import {
   errorCodeOf,
   isReadOnly,
@@ -29,12 +29,14 @@ export interface AuditSink {
 export interface AuditOptions {
   sink: AuditSink;
   shape: ShapeResult;
-  /** Told when a call starts and when it ends. */
+  /** Told when a call starts, when its arguments change, as it leaves, and when it ends. */
   onRecord?: (record: AuditRecord) => void;
   onProblem: (message: string) => void;
 }
 
 const LARGE_REPLY_BYTES = 1_000_000;
+/** Masking a reply of this size takes longer than putting it off does. */
+const SLOW_TO_MASK_BYTES = 10_000;
 const TAB_ID = Math.random().toString(36).slice(2, 8);
 let lastNumber = 0;
 
@@ -79,9 +81,7 @@ export function audit({ sink, shape, onRecord, onProblem }: AuditOptions): Stage
     const structuredContent = mask(call.args, { scope, known: knownSecrets(call, scope.notSecret) });
     const { redact } = shapingFor(call);
     const shaped = await shape({ content: [], structuredContent }, { redact }).catch(() => undefined);
-    call.record.arguments = stringifyJson(
-      abridge(shaped ? shaped.structuredContent : "withheld: a redaction rule failed"),
-    );
+    call.record.arguments = stringifyJson(abridgeArguments(shaped ? shaped.structuredContent : WITHHELD));
     return sent;
   }
 
@@ -98,26 +98,42 @@ export function audit({ sink, shape, onRecord, onProblem }: AuditOptions): Stage
     const { record } = call;
     const startedAt = performance.now();
     const sent = await recordArguments(call);
-    onRecord?.({ ...record });
+    let hasEnded = false;
+    // A call that a site's stage gave up on may still be unwinding after its end has been told.
+    const tell = (delivery = record.delivery): unknown => hasEnded || onRecord?.({ ...record, delivery });
+    tell();
     const onFinalArguments = async (final: Call): Promise<void> => {
-      if (!jsonEqual(final.args, call.args)) sent.push(...(await recordArguments(final)));
+      if (jsonEqual(final.args, call.args)) return;
+      sent.push(...(await recordArguments(final)));
+      tell();
     };
     const onDelivery = async (delivery: Delivery): Promise<void> => {
+      tell(delivery);
       await Promise.all([record.readOnly || recordAhead(call, delivery), call.onDelivery?.(delivery)]);
     };
     const result = await next({ ...call, onFinalArguments, onDelivery });
+    hasEnded = true;
     const durationMs = performance.now() - startedAt;
     // Parsing a large reply has used up this task.
     if (Number(record.bytes) > LARGE_REPLY_BYTES) await nextTask();
     const scope = resultsScope(call.tool);
     const known = [...knownSecrets(call, scope.notSecret), ...sent];
+    // A copy, which the caller cannot change while it waits to be masked.
+    const abridged = abridgeResult(result);
+    let masked: string | undefined;
+    const maskedResult = (): string => (masked ??= stringifyJson(mask(abridged, { scope, known })));
     const ended = {
       ...record,
       durationMs,
       outcome: outcomeOf(result, record),
       error: errorCodeOf(result),
-      result: stringifyJson(mask(abridgeResult(result), { scope, known })),
+      get result() {
+        return maskedResult();
+      },
     };
+    // The caller does not wait for a long result to be masked, unless someone reads it before then.
+    if (Number(record.bytes) > SLOW_TO_MASK_BYTES) void nextTask().then(maskedResult);
+    else maskedResult();
     sink.append(ended);
     onRecord?.(ended);
     call.onRecord?.(ended);

@@ -3,10 +3,11 @@ import { computed, signal } from "@preact/signals-core";
 import type { App } from "../../app/app.ts";
 import { exportRecords } from "../../app/audit/export.ts";
 import { AuditHistory } from "../../app/audit/history.ts";
+import { matches, searchCalls } from "../../app/audit/search.ts";
 import { RETAINED_RECORDS, type AuditSummary } from "../../app/audit/store.ts";
 import { messageOf } from "../../base/errors.ts";
 import { shownAddress } from "../../secrets/address.ts";
-import { count, formatDuration } from "../../base/text.ts";
+import { count, formatDuration, formatInteger } from "../../base/text.ts";
 import { RECORDED_CHARS } from "../../bridge/audit-text.ts";
 import { visibleText } from "../asking/visible-text.ts";
 import { button, emptyState, select, textInput } from "../kit/controls.ts";
@@ -81,12 +82,11 @@ function footer(app: App): HTMLElement {
 export function activityTab({ app, nav }: Context): Child {
   const closing = new AbortController();
   onCleanup(() => closing.abort());
-  const history = new AuditHistory(app, closing.signal);
   const report =
     (what: string) =>
     (error: unknown): void =>
       app.reportProblem(`The activity log could not be ${what}: ${messageOf(error)}`);
-  history.loaded.catch(report("read"));
+  const history = new AuditHistory(app, closing.signal, report("read"));
 
   // While another tab is shown, calls do not pay for filtering and drawing this one.
   const all = signal<readonly AuditSummary[]>([]);
@@ -97,22 +97,16 @@ export function activityTab({ app, nav }: Context): Child {
   const outcome = signal("");
   const caller = signal("");
   const chosen = signal<string | undefined>();
-  const shown = computed(() => {
-    const terms = searchTerms(query.value);
-    const wantedOutcome = outcome.value;
-    const wantedCaller = caller.value;
-    const matches = (call: AuditSummary): boolean =>
-      (!wantedOutcome || call.outcome === wantedOutcome) &&
-      (!wantedCaller || call.caller === wantedCaller) &&
-      terms.every(
-        (term) =>
-          term.test(call.tool) ||
-          term.test(call.server) ||
-          term.test(call.arguments) ||
-          term.test(call.error ?? call.decision),
-      );
-    return all.value.filter(matches);
+  const filter = computed(() => ({ terms: searchTerms(query.value), outcome: outcome.value, caller: caller.value }));
+  const { found: shown, isSearching } = searchCalls(app, all, filter, {
+    closed: closing.signal,
+    onError: report("read"),
   });
+  const isFiltered = (): boolean => filter.value.terms.length > 0 || outcome.value !== "" || caller.value !== "";
+  const tally = (): string => {
+    const sofar = isSearching.value || history.loading.value ? " so far" : "";
+    return `${formatInteger(shown.value.length)} of ${count(all.value.length, "call")}${sofar}. Exports hold only those that match.`;
+  };
   const list = windowedList({
     label: "Calls",
     items: () => shown.value,
@@ -125,8 +119,14 @@ export function activityTab({ app, nav }: Context): Child {
     },
   });
 
-  const exportAs = (format: "jsonl" | "csv") => (): unknown =>
-    exportRecords(app.audit, format).then((blob) => download(`gangway-activity.${format}`, blob), report("exported"));
+  const exportAs = (format: "jsonl" | "csv") => (): unknown => {
+    const wanted = filter.peek();
+    const name = `gangway-activity${isFiltered() ? "-filtered" : ""}.${format}`;
+    return exportRecords(app, format, (record) => matches(record, wanted)).then(
+      (blob) => download(name, blob),
+      report("exported"),
+    );
+  };
   async function clear(): Promise<void> {
     if (
       await confirmAction(
@@ -138,7 +138,7 @@ export function activityTab({ app, nav }: Context): Child {
       await history.clear().catch(report("cleared"));
   }
   const whyEmpty = (): "filtered" | "no-calls" | undefined => {
-    if (shown.value.length > 0 || history.loading.value) return undefined;
+    if (shown.value.length > 0 || history.loading.value || isSearching.value) return undefined;
     return all.value.length > 0 ? "filtered" : "no-calls";
   };
   const emptyList = (why: "filtered" | "no-calls"): Child => {
@@ -157,7 +157,7 @@ export function activityTab({ app, nav }: Context): Child {
         type: "search",
         class: "activity-search",
         "aria-label": "Search calls",
-        placeholder: "Search tools, servers and arguments",
+        placeholder: "Search tools, servers, arguments and errors",
         onkeydown: list.onKey,
       }),
       select<string>(OUTCOMES, outcome, (value) => (outcome.value = value), { "aria-label": "Outcome" }),
@@ -166,6 +166,7 @@ export function activityTab({ app, nav }: Context): Child {
       button("Export CSV", exportAs("csv")),
       button("Clear", clear, { class: "danger" }),
     ),
+    when(isFiltered, () => el("small", { class: "activity-tally" }, tally)),
     cacheHint(app, () => all.value),
     when(() => shown.value.length > 0 && shown.value, callChart),
     el(

@@ -14,8 +14,13 @@ import { policyButton } from "../policy/policy-button.ts";
 import { resultView } from "../result/result-view.ts";
 import { outcomeBadge } from "./outcome.ts";
 
+function decisionText({ running }: App, { id, decision }: AuditSummary): string {
+  if (decision === "not asked" && running.has(id)) return "not decided yet";
+  return decision === "person" ? "you ran it" : decision;
+}
+
 export function callDetail(app: App, summary: AuditSummary): HTMLElement {
-  const { id, tool, server, serverUrl, caller, decision, time, durationMs, networkMs, bytes, notChecked } = summary;
+  const { id, tool, server, serverUrl, caller, time, durationMs, networkMs, bytes, notChecked } = summary;
   const record = signal<AuditRecord | undefined>();
   readRecord(app, id).then((found) => (record.value = found), reportError);
   const live = app.bridge.catalogue.find(qualifiedName(server, tool));
@@ -42,7 +47,7 @@ export function callDetail(app: App, summary: AuditSummary): HTMLElement {
       Time: new Date(time).toLocaleString(),
       Caller: caller === "person" ? "you" : caller,
       Server: `${server} (${serverUrl})`,
-      Decision: decision === "person" ? "you ran it" : decision,
+      Decision: decisionText(app, summary),
       Duration: durationMs !== undefined && formatDuration(durationMs),
       Network: network || undefined,
       Validation: notChecked && `Not checked: ${notChecked}`,
@@ -52,7 +57,7 @@ export function callDetail(app: App, summary: AuditSummary): HTMLElement {
       ({ arguments: args, result }) => [
         el("h3", {}, "Arguments"),
         codeBlock(visibleText(stringifyJson(parseJson(args), 2))),
-        result && [el("h3", {}, "Result"), resultView(parseJson(result) as CallToolResult)],
+        result && [el("h3", {}, "Result"), resultView(parseJson(result) as CallToolResult, { isFromLog: true })],
       ],
     ),
   );

@@ -9,6 +9,7 @@ import { showDialog } from "../kit/dialog.ts";
 import { el, type Child } from "../kit/dom.ts";
 import { diffView } from "../result/diff-view.ts";
 import type { Bench } from "./bench.ts";
+import { redactedCall } from "./redacted-call.ts";
 import { notSecretOffers, unseenView } from "./unseen.ts";
 
 function maskedDiff(before: unknown, after: unknown, unseen: Comparison["unseen"]): HTMLElement {
@@ -16,7 +17,9 @@ function maskedDiff(before: unknown, after: unknown, unseen: Comparison["unseen"
 }
 
 export async function showComparison(bench: Bench, title: string, earlierId: string, laterId: string): Promise<void> {
-  const [earlier, later] = await Promise.all([bench.work.callOf(earlierId), bench.work.callOf(laterId)]);
+  const [earlier, later] = await Promise.all(
+    [earlierId, laterId].map(async (id) => redactedCall(bench, await bench.work.callOf(id))),
+  );
   if (!earlier || !later) return;
 
   /** While this tab still holds both runs' secrets, it can tell whether they differ. */

@@ -11,6 +11,7 @@ import { confirmAction } from "../kit/dialog.ts";
 import { el, when, type Child } from "../kit/dom.ts";
 import { following, savedKey, type Bench } from "./bench.ts";
 import { keyedRows } from "../kit/keyed.ts";
+import { redactedCall } from "./redacted-call.ts";
 import { outcomeMark, trafficView } from "./request.ts";
 import type { Shown } from "./tool-calls.ts";
 
@@ -77,12 +78,10 @@ export function savedList(bench: Bench, tool: string, actions: PastActions): HTM
   const saved = following(bench, () => bench.work.savedCalls(bench.key, tool));
   const row = (call: SavedCall): HTMLElement => {
     const id = savedKey(tool, call.name);
-    const open = async (): Promise<Shown> => ({
-      id,
-      call: () => call,
-      secrets: bench.secrets.get(id),
-      origin: `Saved as "${clip(call.name, 60)}"`,
-    });
+    const open = async (): Promise<Shown> => {
+      const shown = await redactedCall(bench, call);
+      return { id, call: () => shown, secrets: bench.secrets.get(id), origin: `Saved as "${clip(call.name, 60)}"` };
+    };
     const label = [
       el("strong", { class: "ellipsis" }, call.name),
       el("span", { class: "grow ellipsis mono soft" }, clip(stringifyJson(withMasks(call)), 200)),
@@ -127,7 +126,7 @@ export function historyList(bench: Bench, tool: string, actions: PastActions): H
   function row(run: RunSummary): HTMLElement {
     const { id, time } = run;
     const open = async (): Promise<Shown | undefined> => {
-      const call = await work.callOf(id);
+      const call = await redactedCall(bench, await work.callOf(id));
       return call && { ...run, call: () => call, secrets: bench.secrets.get(id), origin: `From ${whenRun(time)}` };
     };
     const tick: HTMLInputElement = el("input", {

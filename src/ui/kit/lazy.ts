@@ -16,7 +16,11 @@ export function lazy<M>(importer: () => Promise<M>): Lazy<M> {
       loading = importer();
       loading.then(
         (module) => (state.value = { module }),
-        (error: unknown) => (state.value = { error }),
+        (error: unknown) => {
+          // The next view that needs it tries again.
+          loading = undefined;
+          state.value = { error };
+        },
       );
     }
     return loading;
@@ -26,7 +30,7 @@ export function lazy<M>(importer: () => Promise<M>): Lazy<M> {
 
 /** A view from lazily loaded code. If it fails to load or to build, the rest of the page goes on. */
 export function lazyView<M>(code: Lazy<M>, render: (module: M) => Child): HTMLElement {
-  void code.load();
+  code.load().catch(() => {});
   const failure = (error: unknown): HTMLElement =>
     el("p", { class: "notice bad", role: "alert" }, `This part failed to load: ${messageOf(error)}. Reload the page.`);
   return swap(

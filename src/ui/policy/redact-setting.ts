@@ -26,7 +26,7 @@ const CALLS_OFFERED = 20;
 async function pastCalls({ app, source, toolName }: PolicyScope): Promise<AuditSummary[]> {
   const found: AuditSummary[] = [];
   const isOwn = (recorded: string): boolean => couldMask(recorded, source.id);
-  for await (const page of summaryPages(app.audit)) {
+  for await (const page of summaryPages(app)) {
     found.push(
       ...page.filter(
         ({ server, serverUrl, tool, outcome }) =>
@@ -87,7 +87,7 @@ function preview(scope: PolicyScope, rules: () => RedactRule[]): Child {
       (result) =>
         typeof result === "string"
           ? notice("bad", result)
-          : result && el("div", { role: "group", "aria-label": "Preview" }, resultView(result)),
+          : result && el("div", { role: "group", "aria-label": "Preview" }, resultView(result, { isFromLog: true })),
     ),
   );
 }

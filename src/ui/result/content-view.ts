@@ -5,12 +5,15 @@ import { openableUrl } from "../../base/url.ts";
 import { button, notice } from "../kit/controls.ts";
 import { el, type Child } from "../kit/dom.ts";
 import { card, jsonCard, textCard } from "./card.ts";
+import { leftOutNotice } from "./left-out.ts";
 import { bytesCard, textResourceCard } from "./media.ts";
 import { gradually, paged } from "./parts.ts";
 
 export interface ContentOptions {
   /** Reads a linked resource from the server that sent the link. */
   onOpenResource?: (uri: string) => void;
+  /** It is the audit log's copy, which leaves some things out. */
+  isFromLog?: boolean;
 }
 
 const BLOCKS_PER_PAGE = 20;
@@ -55,6 +58,8 @@ function linkCard(link: JsonObject, uri: string, { onOpenResource }: ContentOpti
 }
 
 export function contentBlockView(block: unknown, options: ContentOptions = {}): HTMLElement {
+  const leftOut = options.isFromLog && leftOutNotice(block);
+  if (leftOut) return leftOut;
   if (!isRecord(block)) return malformed("This content block is not an object.", block);
   const needs = (key: string, view: (text: string) => HTMLElement): HTMLElement => {
     const text = block[key];

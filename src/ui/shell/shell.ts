@@ -6,6 +6,7 @@ import { lazy, lazyView } from "../kit/lazy.ts";
 import { header } from "./header.ts";
 import { createNavigation, type Context } from "./navigation.ts";
 import { sidebar } from "./sidebar.ts";
+import { siteBanner } from "./site-banner.ts";
 import { tabs } from "./tabs.ts";
 
 const AWAY_MS = 5000;
@@ -77,6 +78,7 @@ export function shell(app: App): HTMLElement {
     el(
       "main",
       {},
+      siteBanner(app.bridge),
       problems(app),
       tabs(context),
       when(hasServers, () => wireLog(context)),
