@@ -34,6 +34,7 @@ test("every call is recorded, shown live, searchable and exported with no secret
   await expectAccessible(page);
   await page.getByRole("searchbox", { name: "Search calls" }).fill("north");
   await expect(calls).toHaveCount(1);
+  await page.getByRole("searchbox", { name: "Search calls" }).clear();
 
   const jsonl = await app.download("Export JSONL");
   expect(parseLines(jsonl)).toMatchObject([

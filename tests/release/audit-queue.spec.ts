@@ -11,7 +11,8 @@ test("what version 1 queued before its endpoint was unset does not go to the nex
   await app.connect((await mock()).url);
   await app.callAnd("Always allow", "mock__write", { to: "north" });
   await page.evaluate(async () => {
-    const answer = (request): Promise<any> => new Promise((done) => (request.onsuccess = () => done(request.result)));
+    const answer = (request) =>
+      new Promise<IDBRequest["result"]>((done) => (request.onsuccess = () => done(request.result)));
     const both = (await answer(indexedDB.open("gangway-audit"))).transaction(["records", "outbox"], "readwrite");
     const [id] = await answer(both.objectStore("records").getAllKeys());
     await answer(both.objectStore("outbox").put(true, id));

@@ -2,7 +2,7 @@ import type { Bridge } from "../../bridge/bridge.ts";
 import { buildOf, hostedBuild } from "./build.ts";
 import { keepFiles } from "./keep-files.ts";
 
-const NEW_VERSION = "A new version of Gangway is there. Reloading ends any call that is running.";
+const NEW_VERSION = "A new version of Gangway is available. Reloading ends any call that is running.";
 
 let keeping: Promise<void> | undefined;
 
