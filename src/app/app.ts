@@ -1,6 +1,6 @@
 // The app's state: the runtime, with the person's saved servers, policies and settings applied to it.
-import { effect, signal, untracked, type Signal } from "@preact/signals-core";
-import { jsonEqual, valueAt, withValueAt } from "../base/json.ts";
+import { computed, effect, signal, untracked, type ReadonlySignal, type Signal } from "@preact/signals-core";
+import { jsonEqual, valueAt } from "../base/json.ts";
 import type { ToolSource } from "../bridge/call.ts";
 import type { Policy, ServerPolicy } from "../bridge/policy.ts";
 import { addGangwayTools } from "../webmcp/gangway-tools.ts";
@@ -8,6 +8,7 @@ import type { Launcher } from "./launcher.ts";
 import { browserPlatform } from "./platform.ts";
 import { STRAY_OUTPUT } from "../relay/protocol.ts";
 import { createRuntime, type Runtime, type RuntimeOptions } from "./runtime.ts";
+import { arePolicies, withSetting, type SavedPolicies } from "./saved-policies.ts";
 import { Servers } from "./servers.ts";
 import { stored, type Stored } from "./stored.ts";
 import { WireLog } from "./wire-log.ts";
@@ -24,6 +25,8 @@ export interface App extends Runtime {
   servers: Servers;
   wire: WireLog;
   settings: Stored<Settings>;
+  /** The stored policies or settings cannot be read. */
+  mustStayPaused: ReadonlySignal<boolean>;
   /** What the person must be told of, until they dismiss it. */
   problems: Signal<readonly string[]>;
   reportProblem: (message: string) => void;
@@ -51,6 +54,8 @@ export function createApp({ launcher, ...options }: AppOptions): App {
     storageName: "gangway",
     register: true,
     onProblem: reportProblem,
+    pause: () => settings.update((now) => ({ ...now, paused: true })),
+    block: ({ source, original }) => setPolicy(source, original.name, "consent", "block"),
     onWire: (server, entry) => wire.note(server, entry),
   });
   const { bridge } = runtime;
@@ -62,7 +67,7 @@ export function createApp({ launcher, ...options }: AppOptions): App {
   });
 
   // Policies outlast a server's removal, so that its redaction rules still hold if it is added again.
-  const policies = stored<Record<string, ServerPolicy>>("gangway:policies", {}, reportProblem);
+  const policies = stored<SavedPolicies>("gangway:policies", {}, reportProblem, "localStorage", arePolicies);
   effect(() => {
     const all = policies.current.value;
     for (const { id, policy } of bridge.catalogue.sources.value) {
@@ -70,16 +75,19 @@ export function createApp({ launcher, ...options }: AppOptions): App {
       if (!jsonEqual(saved, policy.peek())) untracked(() => (policy.value = saved));
     }
   });
+  // Blocks and redaction rules that cannot be read must not be taken for none.
+  const mustStayPaused = computed(() => policies.unreadable.value || settings.unreadable.value);
   effect(() => {
-    // Blocks and redaction rules that cannot be read must not be taken for none.
-    const unsure = policies.unreadable.value || settings.unreadable.value;
-    if (unsure) reportProblem("Agents stay paused while the stored policies or settings cannot be read.");
+    const unsure = mustStayPaused.value;
+    if (unsure)
+      reportProblem("Agents stay paused while the stored policies or settings cannot be read. Choose Repair.");
     bridge.setPaused(unsure || settings.current.value.paused === true);
   });
-  const setPolicy: App["setPolicy"] = ({ id }, toolName, key, value) =>
-    policies.update(
-      (all) => withValueAt(all, toolName === undefined ? [id, key] : [id, "tools", toolName, key], value) as typeof all,
-    );
+  const setPolicy: App["setPolicy"] = ({ id }, toolName, key, value) => {
+    const path = toolName === undefined ? [id, key] : [id, "tools", toolName, key];
+    const before = valueAt(policies.current.peek(), path);
+    policies.update((all) => withSetting(all, path, before, value));
+  };
 
   const servers = new Servers(bridge, launcher, reportProblem);
   addGangwayTools(bridge);
@@ -97,5 +105,5 @@ export function createApp({ launcher, ...options }: AppOptions): App {
       if (connection.state.peek().status === "reconnecting") void connection.connect();
   });
 
-  return { ...runtime, launcher, servers, wire, settings, problems, reportProblem, setPolicy };
+  return { ...runtime, launcher, servers, wire, settings, mustStayPaused, problems, reportProblem, setPolicy };
 }

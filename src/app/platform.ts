@@ -48,7 +48,7 @@ export function browserPlatform(redirectUri = "callback.html"): Platform {
   return {
     fetch: (url, init) => fetch(url, init),
     storage: (area) => (area === "tab" ? sessionStorage : localStorage),
-    withLock: (name, work) => navigator.locks.request(name, work),
+    withLock: (name, work) => navigator.locks?.request(name, work) ?? work(),
     async withFreeLock(name, work) {
       const run = (): Promise<boolean> => work().then(() => true);
       // Locks need a secure context. Without one, each is taken to be free.

@@ -8,7 +8,7 @@ import { agentSurface, type AgentTool } from "../webmcp/surface.ts";
 import { AuditStore } from "./audit/store.ts";
 import { grantStore } from "./grant-store.ts";
 
-export interface RuntimeOptions extends Omit<BridgeParts, "grantStorage" | "auditSink" | "onRecord" | "onWrite"> {
+export interface RuntimeOptions extends Omit<BridgeParts, "grantStorage" | "auditSink" | "onRecord"> {
   /** Begins the names of its databases and channels. */
   storageName: string;
   register: boolean;
@@ -33,18 +33,12 @@ export interface Runtime {
 export function createRuntime(options: RuntimeOptions): Runtime {
   const { signal: closed, storageName, onProblem } = options;
   const audit = new AuditStore(`${storageName}-audit`, onProblem, closed);
-  // A write from another tab makes this tab's cached reads just as old.
-  const onWriteElsewhere = (id: string): void => {
-    for (const server of bridge.servers.peek()) if (server.id === id) bridge.cache.clear(server);
-  };
-  const tellOfWrite = options.platform.channel(`${storageName}-writes`, onWriteElsewhere, closed);
   const running = new Map<string, AuditRecord>();
   const recordListeners: Runtime["recordListeners"] = new Set();
-  const bridge: Bridge = new Bridge({
+  const bridge = new Bridge({
     ...options,
     grantStorage: grantStore(`${storageName}-grants`, closed),
     auditSink: audit,
-    onWrite: ({ id }) => tellOfWrite(id),
     onRecord: (record) => {
       if (record.durationMs === undefined) running.set(record.id, record);
       else running.delete(record.id);

@@ -25,7 +25,6 @@ import type { Pipeline } from "./pipeline.ts";
 import { RemoteServer, type ServerHost, type ServerOptions } from "./remote-server.ts";
 import { createShaper, type ShapeResult } from "./shaping/shaper.ts";
 import type { AuditSink } from "./stages/audit.ts";
-import { ResultCache } from "./stages/cache.ts";
 import type { ConsentOptions } from "./stages/consent.ts";
 
 /** The alias of Gangway's own tools. No server may take it. */
@@ -35,13 +34,18 @@ export const OWN_ALIAS = "gangway";
 export interface BridgeParts extends ServerHost {
   /** Aborting it closes the bridge. */
   signal: AbortSignal;
+  /** Begins the names of what it stores, and of its channels. Bridges with the same one share their rate limits. */
+  storageName?: string;
   /** Without it, grants last as long as the bridge. */
   grantStorage?: GrantStorage;
   auditSink: AuditSink;
   askConsent: ConsentOptions["ask"];
+  /** The person pauses agents from a request for consent. Without it, the pause lasts as long as the bridge. */
+  pause?: () => void;
+  /** The person blocks a tool from a request for consent. Without it, they are not offered that. */
+  block?: ConsentOptions["block"];
   stages?: readonly Stage[];
   onRecord?: (record: AuditRecord) => void;
-  onWrite?: (source: ToolSource) => void;
   /** Something went wrong that the person must be told of. */
   onProblem: (message: string) => void;
 }
@@ -53,7 +57,6 @@ export class Bridge {
   readonly servers = computed(() => this.catalogue.sources.value.filter((source) => source instanceof RemoteServer));
   readonly consentQueue = new Turns();
   readonly grants: Grants;
-  readonly cache: ResultCache;
   /** Aborts when the bridge closes. */
   readonly closed: AbortSignal;
   readonly validate: Validate;
@@ -72,11 +75,13 @@ export class Bridge {
     this.shape = createShaper(platform.workers.shaping, signal);
     this.#warmValidator = validator.warm;
     this.grants = new Grants(parts.grantStorage);
-    this.cache = new ResultCache({ onWrite: parts.onWrite });
     this.#parts = {
       ...parts,
       // A result that rests on the person's answer is not one to serve again.
-      elicit: elicit && ((server, ...question) => elicit(server, ...question).finally(() => this.cache.clear(server))),
+      elicit:
+        elicit &&
+        ((server, ...question) =>
+          elicit(server, ...question).finally(async () => (await this.#pipeline)?.cache.clear(server.id))),
     };
     signal.addEventListener("abort", () => {
       this.#unpaused.abort(new BridgeError("cancelled", "The bridge was closed, so this call was not sent."));
@@ -94,9 +99,8 @@ export class Bridge {
     try {
       const tool = typeof wanted === "string" ? this.#toolNamed(wanted) : wanted;
       const request = { ...options, ...takeArguments(args, can), caller, can, tool };
-      return await (
-        await this.#loadPipeline()
-      )(request);
+      const pipeline = await this.#loadPipeline();
+      return await pipeline.run(request);
     } catch (error) {
       return errorResult(toBridgeError(error));
     }

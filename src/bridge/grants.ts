@@ -14,6 +14,11 @@ export interface Grant {
   grantedAt: number;
 }
 
+export interface GrantCheck {
+  granted: boolean;
+  previous?: Tool;
+}
+
 export interface GrantStorage {
   load(): Promise<Grant[]>;
   save(added: Grant[], removedKeys: string[]): Promise<void>;
@@ -52,7 +57,7 @@ export class Grants {
   }
 
   /** Whether a grant covers the tool as it is now and, if it has changed, what was allowed. */
-  async check(tool: BridgeTool): Promise<{ granted: boolean; previous?: Tool }> {
+  async check(tool: BridgeTool): Promise<GrantCheck> {
     await this.#settled;
     const grant = this.all.peek().get(grantKey(tool));
     if (!grant) return { granted: false };

@@ -6,6 +6,7 @@ import type { Call, Next, Stage } from "./call.ts";
 import { resolvePolicy } from "./policy.ts";
 import { admit } from "./stages/admit.ts";
 import { audit, newRecord } from "./stages/audit.ts";
+import { ResultCache, type WriteNews } from "./stages/cache.ts";
 import { consent } from "./stages/consent.ts";
 import { enrich } from "./stages/enrich.ts";
 import { RateLimiter } from "./stages/rate-limit.ts";
@@ -13,7 +14,10 @@ import { redact } from "./stages/redact.ts";
 import { send } from "./stages/send.ts";
 import { validate } from "./stages/validate.ts";
 
-export type Pipeline = (request: Omit<Call, "policy" | "record" | "reached" | "enriched">) => Promise<CallToolResult>;
+export interface Pipeline {
+  run(request: Omit<Call, "policy" | "record" | "reached" | "enriched">): Promise<CallToolResult>;
+  cache: ResultCache;
+}
 
 /** A stage passes a call on once at most, and only while it runs: otherwise one record would stand for two writes. */
 function link(next: Next, stage: Stage): Next {
@@ -55,7 +59,13 @@ function contained(stage: Stage): Stage {
 /** `interrupted` gives the signal that aborts when agents are paused or the bridge closes. */
 export function createPipeline(bridge: Bridge, parts: BridgeParts, interrupted: () => AbortSignal): Pipeline {
   const { catalogue, grants, shape } = bridge;
-  const { platform, onProblem } = parts;
+  const { platform, onProblem, storageName = "gangway" } = parts;
+  const limiter = new RateLimiter(platform, `${storageName}:rate-limits`, bridge.closed);
+  // A write from another tab makes this tab's cached reads just as old.
+  const cache: ResultCache = new ResultCache({
+    servers: () => bridge.servers.peek(),
+    onWrite: platform.channel<WriteNews>(`${storageName}-writes`, (write) => cache.noteWrite(write), bridge.closed),
+  });
   const stages: Stage[] = [
     // Outermost, so that it sees refusals too, and only redacted results.
     audit({ sink: parts.auditSink, shape, onRecord: parts.onRecord, onProblem }),
@@ -64,20 +74,34 @@ export function createPipeline(bridge: Bridge, parts: BridgeParts, interrupted: 
     // Before anything that could tell a caller about a tool that it may not use.
     admit(catalogue),
     // What these two add is validated, and is in the dialog: the person approves exactly what is sent.
-    enrich(platform),
+    enrich(platform, bridge.validate),
     ...(parts.stages ?? []).map(contained),
     validate(bridge.validate),
-    consent({ grants, queue: bridge.consentQueue, ask: parts.askConsent, interrupted, onProblem }),
+    consent({
+      catalogue,
+      grants,
+      cache,
+      limiter,
+      queue: bridge.consentQueue,
+      ask: parts.askConsent,
+      pause: parts.pause ?? (() => bridge.setPaused(true)),
+      block: parts.block,
+      interrupted,
+      onProblem,
+    }),
     // Again, as access may have been withdrawn while the call waited.
     admit(catalogue),
     // A hit needs consent like any call, but costs the server nothing, so it is not rate limited.
-    bridge.cache.stage,
-    new RateLimiter().stage,
+    cache.stage,
+    limiter.stage,
   ];
-  const run = stages.reduceRight(link, send(catalogue));
-  return (request) => {
-    const { tool, caller } = request;
-    const policy = resolvePolicy(tool.source.policy.peek(), tool.original);
-    return run({ ...request, policy, record: newRecord(tool, caller), reached: new Set(), enriched: [] });
+  const first = stages.reduceRight(link, send(catalogue));
+  return {
+    cache,
+    run(request) {
+      const { tool, caller } = request;
+      const policy = resolvePolicy(tool.source.policy.peek(), tool.original);
+      return first({ ...request, policy, record: newRecord(tool, caller), reached: new Set(), enriched: [] });
+    },
   };
 }

@@ -7,6 +7,7 @@ import type { Grant } from "../bridge/grants.ts";
 import { LocalTools } from "../bridge/local-tools.ts";
 import { ownPolicy } from "../bridge/policy.ts";
 import type { RemoteServer } from "../bridge/remote-server.ts";
+import { whyUnfillable } from "../schema/fillable.ts";
 import { askPerson } from "../ui/asking/ask-person.ts";
 import { layered } from "./policies.ts";
 import { serverHandle } from "./server-handle.ts";
@@ -146,6 +147,12 @@ export function createBridge(options: BridgeOptions = {}): Gangway {
         warn(
           `policy.tools names ${unknown.join(", ")}, which the server does not have. Use its own names, without the alias.`,
         );
+      for (const { name, inputSchema } of server.definitions.peek()) {
+        for (const argument of Object.keys(ownPolicy(server.policy.peek(), name)?.enrich ?? {})) {
+          const fault = whyUnfillable(argument, inputSchema);
+          if (fault) warn(`policy.tools.${name}.enrich fills "${argument}", but ${fault}.`);
+        }
+      }
       await registrar.settled();
       return handleOf(server);
     },

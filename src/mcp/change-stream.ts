@@ -34,6 +34,8 @@ export interface ChangeStreamOptions {
   signal: AbortSignal;
   /** Changes made while no stream was open were not announced. */
   onOpen: () => void;
+  /** Not told once the signal has aborted. */
+  onClose: () => void;
   /** Asked when the stream ends, and now and then where there is none. */
   checkServer: () => Promise<void>;
 }
@@ -59,6 +61,7 @@ export async function watchChanges(options: ChangeStreamOptions): Promise<void> 
       // A server that once gave a stream and now refuses has probably restarted, which the check finds.
       isOffered = hasEverOpened || !refusesStream(error);
     }
+    if (!signal.aborted) options.onClose();
   }
 
   /** Says whether the server offers a stream and there was room for it. */

@@ -336,19 +336,26 @@ export class Connection {
     this.#watching.abort();
     const { signal } = (this.#watching = new AbortController());
     const changing = LIST_KINDS.filter((kind) => session.info.capabilities[LISTS[kind].capability]?.listChanged);
+    const { tools } = this.lists;
+    tools.setWatched(false);
     void watchChanges({
       platform: this.#options.platform,
       session,
       signal,
       uris: this.#subscriptions.uris,
       rationedOrigin: this.#options.rationedOrigin?.(),
-      onOpen: () => this.#later(CATCH_UP_MS, () => this.refresh(...changing)),
+      onOpen: () => {
+        tools.setWatched(changing.includes("tools"));
+        this.#later(CATCH_UP_MS, () => this.refresh(...changing));
+      },
+      onClose: () => tools.setWatched(false),
       checkServer: () => this.check().then(() => this.refreshStale(POLL_MS)),
     });
   }
 
   #onNotification(method: string, params: JsonObject): void {
     if (method.startsWith("notifications/resources/")) this.resourceCache.clear();
+    if (method === "notifications/tools/list_changed") this.lists.tools.outdate();
     if (method === "notifications/resources/updated") this.#subscriptions.tell(String(params.uri));
     void this.refresh(
       ...LIST_KINDS.filter((kind) => method === `notifications/${LISTS[kind].capability}/list_changed`),

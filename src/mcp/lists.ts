@@ -113,13 +113,19 @@ export class LiveList<K extends ListKind> {
   readonly items = signal<readonly ListItems[K][]>([]);
   /** Why the last fetch failed. */
   readonly error = signal<BridgeError | undefined>();
+  /** How many fetches have begun. Each is known by its number. */
+  fetches = 0;
+  lastGoodFetch = 0;
+  running: Promise<void> | undefined;
   readonly #kind: K;
   readonly #warn: Warn;
   #fetchedAt = 0;
   #ttlMs = 0;
-  #fetches = 0;
+  /** The last fetch that began before the server said that the list had changed. */
+  #lastOutdated = 0;
+  /** The last fetch that began before the stream of changes opened. */
+  #lastUnwatched = Infinity;
   #listedBy: Session | undefined;
-  #running: Promise<void> | undefined;
   #queued: Promise<void> | undefined;
 
   constructor(kind: K, warn: Warn) {
@@ -132,17 +138,32 @@ export class LiveList<K extends ListKind> {
     return Date.now() - this.#fetchedAt >= Math.max(this.#ttlMs, minimumAgeMs);
   }
 
+  /** Whether the server has announced no change to it, and either would have or still vouches for it by `ttlMs`. */
+  isCurrent(minimumAgeMs: number): boolean {
+    const isWatched = this.lastGoodFetch > this.#lastUnwatched;
+    return this.lastGoodFetch > this.#lastOutdated && (isWatched || !this.isStale(minimumAgeMs));
+  }
+
+  /** Notes whether its changes are announced on an open stream from now on. */
+  setWatched(watched: boolean): void {
+    this.#lastUnwatched = watched ? this.fetches : Infinity;
+  }
+
+  outdate(): void {
+    this.#lastOutdated = this.fetches;
+  }
+
   /** Fetches it again. However many ask during a fetch, one more follows it. */
   refresh(session: () => Session | undefined): Promise<void> {
     const run = async (): Promise<void> => {
       this.#queued = undefined;
       const current = session();
       if (!current) return;
-      this.#running = this.load(current).finally(() => (this.#running = undefined));
-      await this.#running;
+      this.running = this.load(current).finally(() => (this.running = undefined));
+      await this.running;
     };
-    if (!this.#running) return run();
-    this.#queued ??= this.#running.then(run, run);
+    if (!this.running) return run();
+    this.#queued ??= this.running.then(run, run);
     return this.#queued;
   }
 
@@ -153,12 +174,13 @@ export class LiveList<K extends ListKind> {
     // Some servers declare nothing, yet have tools.
     const offered =
       capabilities[capability] ?? (capability === "tools" && !capabilities.prompts && !capabilities.resources);
-    const fetch = ++this.#fetches;
+    const fetch = ++this.fetches;
     try {
       const { items, ttlMs } = offered
         ? await fetchAll(this.#kind, session, this.#warn)
         : { items: new Map<string, JsonObject>(), ttlMs: Infinity };
-      if (fetch !== this.#fetches) return;
+      if (fetch !== this.fetches) return;
+      this.lastGoodFetch = fetch;
       this.#fetchedAt = Date.now();
       this.#ttlMs = ttlMs;
       this.#listedBy = session;
@@ -169,7 +191,7 @@ export class LiveList<K extends ListKind> {
       this.#set((unchanged ? before : after) as ListItems[K][], undefined);
     } catch (error) {
       if (!hasCode(error, "rpc", "bad-reply", "limit")) throw error;
-      if (fetch !== this.#fetches) return;
+      if (fetch !== this.fetches) return;
       if (isRpcError(error, RPC_CODES.methodNotFound)) return this.#set([], undefined);
       // What this session has listed stands until it lists something else.
       this.#set(session === this.#listedBy && error.code !== "limit" ? this.items.peek() : [], error);

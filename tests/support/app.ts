@@ -52,6 +52,7 @@ export async function openApp(page: Page, url: string) {
     async allowAll() {
       await page.getByRole("tab", { name: "Server" }).click();
       await page.getByRole("combobox", { name: "Consent" }).selectOption("allow");
+      await button(/^Allow [\d,]+ tools?$/).click();
       await expect(page.getByText("A changed definition asks again.")).toBeVisible();
       await expect(button(/^Allow \d+ read-only/)).toHaveCount(0);
     },

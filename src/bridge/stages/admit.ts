@@ -31,6 +31,9 @@ export function checkAccess(catalogue: Catalogue, call: Call): void {
       "The person has blocked this tool, so this call was not sent. Do not try it again.",
     );
   }
+  // Its tools are withdrawn, but compact mode and the library call by name.
+  if (!tool.source.live.peek())
+    throw new BridgeError("not-connected", "The server is not connected, so nothing was sent.");
   if (live.original !== tool.original) {
     throw new BridgeError(
       "unknown-tool",

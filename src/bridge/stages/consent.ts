@@ -1,12 +1,20 @@
+import { abortable } from "../../base/async.ts";
 import { BridgeError, messageOf } from "../../base/errors.ts";
-import type { JsonObject } from "../../base/json.ts";
+import { stringifyJson, type JsonObject } from "../../base/json.ts";
 import { LIMITS } from "../../base/limits.ts";
 import type { Tool } from "../../base/protocol.ts";
 import { shownAddress } from "../../secrets/address.ts";
+import { MASK, REDACTED } from "../../secrets/names.ts";
 import type { Turns } from "../../base/turns.ts";
-import type { Call, Decision, Stage } from "../call.ts";
+import type { BridgeTool, Call, Decision, Stage } from "../call.ts";
 import type { Caller } from "../callers.ts";
-import type { Grants } from "../grants.ts";
+import type { Catalogue } from "../catalogue.ts";
+import { confirmTools } from "../current-tools.ts";
+import type { GrantCheck, Grants } from "../grants.ts";
+import { resolvePolicy } from "../policy.ts";
+import { checkAccess } from "./admit.ts";
+import type { ResultCache } from "./cache.ts";
+import type { RateLimiter } from "./rate-limit.ts";
 
 export interface ConsentRequest {
   caller: Caller;
@@ -22,6 +30,14 @@ export interface ConsentRequest {
   /** The definition that was allowed before, where the tool has changed since. */
   previous?: Tool;
   notChecked?: string;
+  /** The arguments hold `[redacted]` or `••••••`, which would be sent in place of what they hid. Such a call always asks. */
+  masked: boolean;
+  /** The tool has a grant, but its definition could not be fetched to see that it is unchanged. */
+  unconfirmed: boolean;
+  /** Pauses all agents, which withdraws this request. */
+  pause: () => void;
+  /** Blocks the tool from now on. Absent where the policies are a site's. */
+  block?: () => void;
   /** Aborts when the request is withdrawn. */
   signal: AbortSignal;
 }
@@ -29,35 +45,66 @@ export interface ConsentRequest {
 export type ConsentAnswer = "once" | "always" | "deny";
 
 export interface ConsentOptions {
+  catalogue: Catalogue;
   grants: Grants;
+  cache: ResultCache;
+  limiter: RateLimiter;
   queue: Turns;
   ask: (request: ConsentRequest) => Promise<ConsentAnswer>;
+  pause: () => void;
+  block?: (tool: BridgeTool) => void;
   /** Aborts when agents are paused or the bridge closes. */
   interrupted: () => AbortSignal;
   onProblem: (message: string) => void;
 }
 
-export function consent({ grants, queue, ask, interrupted, onProblem }: ConsentOptions): Stage {
-  async function askPerson({ tool, caller, args, enriched, record }: Call, signal: AbortSignal): Promise<Decision> {
+function holdsMask(args: JsonObject): boolean {
+  const text = stringifyJson(args);
+  return text.includes(REDACTED) || text.includes(MASK);
+}
+
+export function consent(options: ConsentOptions): Stage {
+  const { catalogue, grants, cache, limiter, queue, ask, pause, block, interrupted, onProblem } = options;
+
+  /** A list that is fetched here may bring another definition. The access check that follows then refuses the call. */
+  async function checkGrant({ tool, signal }: Call): Promise<GrantCheck & { unconfirmed?: boolean }> {
+    const check = await grants.check(tool);
+    const confirming = !check.granted || confirmTools(tool.source);
+    if (confirming === true) return check;
+    // The grant may be revoked while the list is on its way.
+    return (await abortable(confirming, signal)) ? grants.check(tool) : { granted: false, unconfirmed: true };
+  }
+
+  async function askPerson(call: Call, masked: boolean, signal: AbortSignal): Promise<Decision> {
+    const { tool, caller, args, enriched, record } = call;
     // An earlier request in the queue may have been answered with "Always allow".
-    const { granted, previous } = await grants.check(tool);
-    if (granted) return "granted";
+    const { granted, unconfirmed = false, previous } = await checkGrant(call);
+    if (granted && !masked) return "granted";
     signal.throwIfAborted();
+    // No one is asked about a call that would be refused whatever they said.
+    checkAccess(catalogue, call);
+    if (!cache.canAnswer(call)) limiter.check(call);
     const { source, alias, original } = tool;
-    const serverUrl = source.remote ? shownAddress(source.id) : undefined;
     const answer = await ask({
       caller,
       server: alias,
-      serverUrl,
+      serverUrl: source.remote ? shownAddress(source.id) : undefined,
       tool: original,
       args: structuredClone(args),
       enriched,
       previous,
       notChecked: record.notChecked,
+      masked,
+      unconfirmed,
+      pause,
+      block: block && (() => block(tool)),
       signal,
     });
     signal.throwIfAborted();
-    if (answer !== "always") return answer === "once" ? "allowed once" : "denied";
+    if (answer !== "once" && answer !== "always") return "denied";
+    // Within the turn, so that the next request is checked against what is left.
+    if (!cache.canAnswer(call)) limiter.count(call);
+    if (answer === "once") return "allowed once";
     await grants
       .grant([tool])
       .catch((error: unknown) => onProblem(`"Always allow" could not be saved: ${messageOf(error)}`));
@@ -66,8 +113,9 @@ export function consent({ grants, queue, ask, interrupted, onProblem }: ConsentO
 
   async function decide(call: Call): Promise<Decision> {
     if (call.can.consents) return "person";
-    if (call.policy.consent === "allow") return "policy";
-    if ((await grants.check(call.tool)).granted) return "granted";
+    const masked = holdsMask(call.args);
+    if (!masked && call.policy.consent === "allow") return "policy";
+    if (!masked && (await checkGrant(call)).granted) return "granted";
     if (queue.length.peek() >= LIMITS.waitingConsents) {
       throw new BridgeError(
         "limit",
@@ -75,13 +123,16 @@ export function consent({ grants, queue, ask, interrupted, onProblem }: ConsentO
       );
     }
     const signal = AbortSignal.any([interrupted(), ...(call.signal ? [call.signal] : [])]);
-    return queue.take(() => askPerson(call, signal), signal);
+    return queue.take(() => askPerson(call, masked, signal), signal);
   }
 
   return async (call, next) => {
     await call.onFinalArguments?.(call);
     call.record.decision = await decide(call);
     if (call.record.decision === "denied") {
+      // Where the person chose Block, the caller is told that.
+      if (resolvePolicy(call.tool.source.policy.peek(), call.tool.original).consent === "block")
+        checkAccess(catalogue, call);
       throw new BridgeError(
         "denied",
         "The person denied this call, so it was not sent. Do not try it again unless they ask you to.",

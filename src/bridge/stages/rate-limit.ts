@@ -1,47 +1,79 @@
+import { nextTask } from "../../base/async.ts";
 import { BridgeError } from "../../base/errors.ts";
-import type { Call, Stage, ToolSource } from "../call.ts";
+import { shortHash } from "../../base/names.ts";
+import type { Platform } from "../../base/platform.ts";
+import type { AuditRecord, Call, Stage } from "../call.ts";
 import { resolveRateLimit, type RateLimit } from "../policy.ts";
+import { SharedBuckets, type Bucket } from "../shared-buckets.ts";
 
-interface Bucket {
-  tokens: number;
-  filledAt: number;
+/** With room for fewer calls than this, tabs take turns, so that two do not both take the last. */
+const FEW_CALLS = 4;
+
+/** A changed limit is a new bucket. The key is a hash, as an address may hold a credential. */
+function bucketOf(owner: string, limit: RateLimit | undefined): Bucket {
+  const { perSecond, burst } = resolveRateLimit(limit);
+  return { key: shortHash(`${owner} ${perSecond} ${burst}`), costMs: 1000 / perSecond, burst };
 }
 
-/** A token bucket for each server, and one more for each tool that has a limit of its own. */
-export class RateLimiter {
-  readonly #buckets = new WeakMap<ToolSource, Map<string, Bucket>>();
-  readonly #now: () => number;
+/** One for each server that the call reaches, and one more where its tool has a limit of its own. */
+function bucketsFor({ tool, reached, policy, can }: Call): Bucket[] {
+  if (can.skipsRateLimit) return [];
+  const buckets = [tool.source, ...reached].map((source) => bucketOf(source.id, source.policy.peek().rateLimit));
+  if (policy.rateLimit) buckets.push(bucketOf(`${tool.source.id} ${tool.original.name}`, policy.rateLimit));
+  return buckets;
+}
 
-  constructor(now: () => number = () => performance.now()) {
-    this.#now = now;
+export class RateLimiter {
+  readonly #platform: Platform;
+  readonly #name: string;
+  readonly #buckets: SharedBuckets;
+  /** Calls are told apart by their records, since stages pass on copies. */
+  readonly #counted = new WeakSet<AuditRecord>();
+
+  /** `name` is that of its lock, its channel and its stored value. */
+  constructor(platform: Platform, name: string, closed: AbortSignal) {
+    this.#platform = platform;
+    this.#name = name;
+    this.#buckets = new SharedBuckets(platform, name, closed);
   }
 
   readonly stage: Stage = async (call, next) => {
-    if (!call.can.skipsRateLimit) this.#take(call);
+    if (this.#counted.has(call.record)) return next(call);
+    const buckets = bucketsFor(call);
+    this.#check(buckets);
+    if (buckets.some((bucket) => this.#buckets.waitMs(bucket, FEW_CALLS) > 0)) await this.#spendInTurn(buckets);
+    else this.#spend(buckets);
     return next(call);
   };
 
-  /** Counts one call against each limit that holds for it, or throws with when to try again. */
-  #take({ tool, reached, policy }: Call): void {
-    const limits = [tool.source, ...reached].map((source) => this.#refill(source, "", source.policy.peek().rateLimit));
-    if (policy.rateLimit) limits.push(this.#refill(tool.source, tool.original.name, policy.rateLimit));
-    const waitMs = Math.max(...limits.map((limit) => limit.waitMs));
-    if (waitMs > 0)
-      throw new BridgeError(
-        "rate-limited",
-        `Too many calls, so this one was not sent. Try again in ${Math.ceil(waitMs / 1000)} s.`,
-      );
-    for (const { bucket } of limits) bucket.tokens--;
+  /** Throws, with when to try again, if the call would be refused now. */
+  check(call: Call): void {
+    this.#check(bucketsFor(call));
   }
 
-  #refill(source: ToolSource, key: string, limit?: RateLimit): { bucket: Bucket; waitMs: number } {
-    const { perSecond, burst } = resolveRateLimit(limit);
-    const now = this.#now();
-    const buckets = this.#buckets.get(source) ?? new Map<string, Bucket>();
-    const bucket = buckets.get(key) ?? { tokens: burst, filledAt: now };
-    this.#buckets.set(source, buckets.set(key, bucket));
-    bucket.tokens = Math.min(burst, bucket.tokens + (((now - bucket.filledAt) / 1000) * perSecond || 0));
-    bucket.filledAt = now;
-    return { bucket, waitMs: bucket.tokens >= 1 ? 0 : ((1 - bucket.tokens) / perSecond) * 1000 };
+  /** Counts a call ahead of the stage, which then lets it pass. */
+  count(call: Call): void {
+    this.#counted.add(call.record);
+    this.#spend(bucketsFor(call));
+  }
+
+  #check(buckets: Bucket[]): void {
+    const waitMs = Math.max(0, ...buckets.map((bucket) => this.#buckets.waitMs(bucket)));
+    if (waitMs === 0) return;
+    const message = `Too many calls, so this one was not sent. Try again in ${Math.ceil(waitMs / 1000)} s.`;
+    throw new BridgeError("rate-limited", message);
+  }
+
+  #spend(buckets: Bucket[]): void {
+    for (const bucket of buckets) this.#buckets.spend(bucket);
+  }
+
+  #spendInTurn(buckets: Bucket[]): Promise<void> {
+    return this.#platform.withLock(this.#name, async () => {
+      // The message of the tab that had the lock may be waiting behind this task.
+      await nextTask();
+      this.#check(buckets);
+      this.#spend(buckets);
+    });
   }
 }

@@ -3,16 +3,26 @@ import { stringifyJson } from "../../base/json.ts";
 import { clip, count } from "../../base/text.ts";
 import { isReadOnly } from "../../bridge/call.ts";
 import type { ConsentAnswer, ConsentRequest } from "../../bridge/stages/consent.ts";
+import { MASK, REDACTED } from "../../secrets/names.ts";
 import { badge, button, codeBlock, fold, notice } from "../kit/controls.ts";
 import { dialogActions, showDialog } from "../kit/dialog.ts";
 import { el, swap, type Child } from "../kit/dom.ts";
 import { lazy, lazyView } from "../kit/lazy.ts";
-import { deliberateClicks } from "./deliberate.ts";
+import { deliberateClicks, freshPresses, type Guard } from "./deliberate.ts";
 import { hasHiddenCharacters, visibleText } from "./visible-text.ts";
 
 const PART_CHARS = 20_000;
 
 const diffCode = lazy(() => import("../result/diff-view.ts"));
+
+let lastClosedAt = -Infinity;
+
+function guarded(guard: Guard, label: string, act: () => void, style?: string): HTMLElement {
+  return button(label, (click) => guard.accepts(click) && act(), {
+    class: style,
+    "aria-disabled": () => !guard.armed.value,
+  });
+}
 
 function argumentsView({ args, enriched }: ConsentRequest): Child {
   const text = stringifyJson(args, 2);
@@ -60,18 +70,20 @@ export async function askConsent(
   queued: ReadonlySignal<number>,
   parent?: ParentNode,
 ): Promise<ConsentAnswer> {
-  const { caller, server, serverUrl, tool, previous, notChecked } = request;
+  const { caller, server, serverUrl, tool, previous, notChecked, masked, unconfirmed, pause, block } = request;
+  // On someone else's page there is no Resume button.
+  const pauseLabel = parent ? "Pause agents until reload" : "Pause all agents";
   const answer = await showDialog<ConsentAnswer>({
     parent,
     signal: request.signal,
     title: `${caller === "chat" ? "The chat" : "An agent"} wants to call a tool`,
     body(close) {
-      const guard = deliberateClicks();
-      const approve = (label: string, value: ConsentAnswer, style?: string): HTMLElement =>
-        button(label, (click) => guard.accepts(click) && close(value), {
-          class: style,
-          "aria-disabled": () => !guard.armed.value,
-        });
+      const approving = deliberateClicks();
+      const refusing = freshPresses(lastClosedAt);
+      function blockTool(): void {
+        block?.();
+        close("deny");
+      }
       return [
         // It takes the focus, so that no key which is already on its way lands on a button.
         el(
@@ -88,20 +100,35 @@ export async function askConsent(
           notice("warn", "This tool has changed since you allowed it."),
           lazyView(diffCode, ({ diffView }) => diffView(previous, tool)),
         ],
+        unconfirmed &&
+          notice("warn", "You allowed this tool before, but the server did not say whether it has changed since."),
+        masked &&
+          notice(
+            "warn",
+            `The arguments hold ${REDACTED} or ${MASK}, which stand for hidden text. If it is saved, it would take the place of the real value. Such a call always asks.`,
+          ),
         argumentsView(request),
         notChecked && notice("warn", `The arguments were not checked against the tool's schema: ${notChecked}.`),
         el(
           "div",
-          { class: "consent-answer" },
+          { class: "consent-answer stack tight" },
           dialogActions(
             el("small", { class: "grow" }, () => (queued.value > 1 ? `${queued.value - 1} more waiting` : "")),
-            button("Deny", () => close("deny")),
-            approve("Always allow", "always"),
-            approve("Allow once", "once", "primary"),
+            guarded(refusing, "Deny", () => close("deny")),
+            guarded(approving, "Always allow", () => close("always")),
+            guarded(approving, "Allow once", () => close("once"), "primary"),
+          ),
+          el(
+            "div",
+            { class: "row consent-stops" },
+            // It is the same whichever request is shown, so it needs no guard.
+            button(pauseLabel, () => pause(), { class: "small quiet" }),
+            block && guarded(refusing, "Block this tool", blockTool, "small quiet"),
           ),
         ),
       ];
     },
   });
+  lastClosedAt = performance.now();
   return answer ?? "deny";
 }

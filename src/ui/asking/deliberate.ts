@@ -10,13 +10,38 @@ export interface Guard {
   accepts(click: MouseEvent): boolean;
 }
 
-/** Watches for as long as the view that is being built. */
+/** Follows real presses for as long as the view that is being built. */
+function watchPresses(
+  armed: ReadonlySignal<boolean>,
+  onPress: (event: Event, isUnderWay: boolean) => void,
+): { isFresh(click: MouseEvent): boolean } {
+  const watching = new AbortController();
+  /** The latest press began before the buttons were armed, or is a key being held. */
+  let underWay = false;
+
+  function note(event: Event): void {
+    if (!event.isTrusted) return;
+    underWay = !armed.peek() || (event instanceof KeyboardEvent && event.repeat);
+    onPress(event, underWay);
+  }
+  for (const type of ["keydown", "pointerdown"])
+    addEventListener(type, note, { capture: true, signal: watching.signal });
+  onCleanup(() => watching.abort());
+
+  return {
+    isFresh(click) {
+      const fresh = armed.peek() && !underWay;
+      if (click.detail > 0) underWay = false;
+      return fresh;
+    },
+  };
+}
+
+/** Guards the answers that approve, for as long as the view that is being built. */
 export function deliberateClicks(): Guard {
   const armed = signal(false);
   const watching = new AbortController();
   let timer: ReturnType<typeof setTimeout>;
-  /** The latest press began before the buttons were armed, or is a key being held. */
-  let underWay = false;
 
   function disarm(): void {
     armed.value = false;
@@ -24,29 +49,32 @@ export function deliberateClicks(): Guard {
     timer = setTimeout(() => (armed.value = true), ARMING_MS);
   }
 
-  function onPress(event: Event): void {
-    if (!event.isTrusted) return;
-    underWay = !armed.peek() || (event instanceof KeyboardEvent && event.repeat);
+  const presses = watchPresses(armed, (event) => {
     // Someone who is still typing would otherwise Tab and Enter their way through.
     if (!armed.peek() && event instanceof KeyboardEvent) disarm();
-  }
-
-  const options = { capture: true, signal: watching.signal };
-  addEventListener("keydown", onPress, options);
-  addEventListener("pointerdown", onPress, options);
+  });
   // The click that brings the tab or window forward is not an answer.
-  addEventListener("visibilitychange", disarm, options);
+  addEventListener("visibilitychange", disarm, { capture: true, signal: watching.signal });
   addEventListener("focus", disarm, { signal: watching.signal });
   disarm();
   onCleanup(() => {
     watching.abort();
     clearTimeout(timer);
   });
+  return { armed, accepts: (click) => click.isTrusted && presses.isFresh(click) && navigator.userActivation.isActive };
+}
 
-  function accepts(click: MouseEvent): boolean {
-    const deliberate = click.isTrusted && armed.peek() && !underWay && navigator.userActivation.isActive;
-    if (click.isTrusted && click.detail > 0) underWay = false;
-    return deliberate;
-  }
-  return { armed, accepts };
+/**
+ * Guards the answers that refuse, against a press that was meant for the dialog that closed at `previousClosedAt`.
+ * A refusal does no harm, so it otherwise works at once, and for a script too. Escape is one.
+ */
+export function freshPresses(previousClosedAt: number): Guard {
+  const waitMs = previousClosedAt + ARMING_MS - performance.now();
+  const armed = signal(waitMs <= 0);
+  const timer = setTimeout(() => (armed.value = true), waitMs);
+  const presses = watchPresses(armed, (event, isUnderWay) => {
+    if (isUnderWay && event instanceof KeyboardEvent && event.key === "Escape") event.preventDefault();
+  });
+  onCleanup(() => clearTimeout(timer));
+  return { armed, accepts: (click) => !click.isTrusted || presses.isFresh(click) };
 }

@@ -1,36 +1,71 @@
 // Whether agents see a tool, and whether its calls ask, go ahead or are refused.
-import { computed } from "@preact/signals-core";
+import { computed, signal } from "@preact/signals-core";
 import { messageOf } from "../../base/errors.ts";
 import { jsonEqual } from "../../base/json.ts";
-import { count } from "../../base/text.ts";
+import { clip, count } from "../../base/text.ts";
 import { isReadOnly, type BridgeTool } from "../../bridge/call.ts";
 import { grantKey } from "../../bridge/grants.ts";
+import { ownPolicy, resolvePolicy } from "../../bridge/policy.ts";
 import { button, checkbox, labelled, select } from "../kit/controls.ts";
-import { el, when, type Child } from "../kit/dom.ts";
+import { el, swap, watch, when, type Child } from "../kit/dom.ts";
 import type { PolicyScope } from "./scope.ts";
 
-export function accessSetting({ app, source, toolName, tools, get, set }: PolicyScope): Child {
+/** "some" is shown where it is so, and cannot be chosen. */
+type Mode = "ask" | "some" | "allow" | "block";
+
+function reporting({ app }: PolicyScope, saving: Promise<void>): void {
+  saving.catch((error: unknown) => app.reportProblem(`The grants could not be saved: ${messageOf(error)}`));
+}
+
+/** Makes a tool ask, or all of a source's where none is named. */
+function askAgain(scope: PolicyScope, toolName: string | undefined): void {
+  const { app, source } = scope;
+  const revoking = app.bridge.grants.revoke(
+    ({ sourceId, definition }) => sourceId === source.id && (toolName ?? definition.name) === definition.name,
+  );
+  reporting(scope, revoking);
+  app.setPolicy(source, toolName, "consent", undefined);
+}
+
+function consentSetting(scope: PolicyScope): Child {
+  const { app, source, toolName, tools, get, set } = scope;
   const { grants } = app.bridge;
-  const isGranted = (tool: BridgeTool): boolean =>
+  const isInBlockedServer = (): boolean => toolName !== undefined && source.policy.value.consent === "block";
+  const runsUnasked = (tool: BridgeTool): boolean =>
+    resolvePolicy(source.policy.value, tool.original).consent === "allow" ||
     jsonEqual(grants.all.value.get(grantKey(tool))?.definition, tool.original);
-  const report = (error: unknown): void => app.reportProblem(`The grants could not be saved: ${messageOf(error)}`);
-  const mode = computed(() => {
-    if (get("consent") === "block") return "block";
-    return tools().length > 0 && tools().every(isGranted) ? "allow" : "ask";
+  const isBlocked = ({ original }: BridgeTool): boolean =>
+    ownPolicy(source.policy.value, original.name)?.consent === "block";
+  /** A server's setting leaves alone the tools that are blocked by their own. */
+  const covered = computed(() => tools().filter((tool) => toolName !== undefined || !isBlocked(tool)));
+  const unasked = computed(() => {
+    if (tools().length > 0) return covered.value.filter(runsUnasked).map(({ original }) => original.name);
+    // With no list at hand, the grants tell what will run once there is one.
+    const own = [...grants.all.value.values()].filter(({ sourceId }) => sourceId === source.id);
+    return own.map(({ definition }) => definition.name).filter((name) => name === (toolName ?? name));
+  });
+  const mode = computed((): Mode => {
+    if (get("consent") === "block" || isInBlockedServer()) return "block";
+    if (unasked.value.length === 0) return "ask";
+    return unasked.value.length === covered.value.length ? "allow" : "some";
   });
 
-  // Allowing is a grant for the definitions as they are now, so a tool that changes, or a new one, still asks.
-  function choose(chosen: "ask" | "allow" | "block"): void {
-    const wasBlocked = mode.peek() === "block";
-    set("consent", chosen === "block" ? chosen : undefined);
-    if (chosen === "allow") grants.grant(tools()).catch(report);
-    if (chosen === "ask" && (!wasBlocked || mode.peek() === "allow")) {
-      grants
-        .revoke(
-          ({ sourceId, definition }) => sourceId === source.id && (toolName ?? definition.name) === definition.name,
-        )
-        .catch(report);
-    }
+  // Arrow keys pass through Allow on their way to Block, so choosing it only offers the button that grants.
+  const proposed = signal(false);
+  function choose(chosen: Mode): void {
+    proposed.value = chosen === "allow";
+    if (chosen === "block") set("consent", "block");
+    if (chosen === "ask") askAgain(scope, toolName);
+  }
+
+  // A grant is for a definition as it is now, so a tool that changes, or a new one, still asks.
+  function allow(chosen: BridgeTool[]): void {
+    reporting(
+      scope,
+      grants.grant(chosen).finally(() => (proposed.value = false)),
+    );
+    set("consent", undefined);
+    control.focus();
   }
 
   const choices = [
@@ -38,33 +73,90 @@ export function accessSetting({ app, source, toolName, tools, get, set }: Policy
     ["allow", toolName ? "Allow" : "Allow its present tools"],
     ["block", "Block"],
   ] as const;
-  const hint = (): string => {
-    if (toolName && source.policy.value.consent === "block") return "Its whole server is blocked.";
-    return {
-      ask: "Each call asks, unless you chose Always allow.",
-      allow: "A changed definition asks again.",
+  const control = select<Mode>(choices, "ask", choose, { disabled: isInBlockedServer });
+  const someLabel = (): string =>
+    tools().length > 0
+      ? `Allow ${unasked.value.length} of ${count(tools().length, "tool")}`
+      : `Allow ${count(unasked.value.length, "tool")}`;
+  const some = el("option", { value: "some" }, someLabel);
+  watch(() => {
+    if (mode.value === "some") control.add(some, 1);
+    else some.remove();
+    control.value = proposed.value ? "allow" : mode.value;
+  });
+
+  const isPending = computed(() => proposed.value && mode.value !== "allow");
+  function hint(): string {
+    if (isInBlockedServer()) return "Its whole server is blocked.";
+    const truth = {
+      ask: "Each call asks.",
+      some: `These run unasked: ${clip(unasked.value.join(", "), 200)}. The others ask.`,
+      allow: "Calls run unasked. A changed definition asks again.",
       block: "Calls are refused without asking.",
     }[mode.value];
-  };
-  const readOnly = computed(() =>
-    toolName ? [] : tools().filter((tool) => isReadOnly(tool.original) && !isGranted(tool)),
+    return isPending.value ? `Not allowed until you confirm. ${truth}` : truth;
+  }
+  const confirm = button(
+    () => (toolName ? "Allow this tool" : `Allow ${count(covered.value.length, "tool")}`),
+    () => allow(covered.peek()),
+    { class: "primary", hidden: () => !isPending.value, disabled: () => covered.value.length === 0 },
   );
+  function onLeave({ relatedTarget: next }: FocusEvent): void {
+    if (next && next !== control && next !== confirm) proposed.value = false;
+  }
+  const readOnly = computed(() =>
+    toolName ? [] : covered.value.filter((tool) => isReadOnly(tool.original) && !runsUnasked(tool)),
+  );
+  const field = labelled("Consent", control, hint);
+  control.after(confirm);
+  return [
+    el("div", { class: "consent-setting", onfocusout: onLeave }, field),
+    when(
+      () => mode.value !== "block" && readOnly.value.length,
+      (amount) =>
+        el(
+          "div",
+          { class: "row" },
+          button(`Allow ${count(amount, "read-only tool")}`, () => allow(readOnly.peek())),
+          el("small", {}, "Read-only is the server's claim, and a read can still reveal secrets."),
+        ),
+    ),
+  ];
+}
+
+/** A source's tools that are off or blocked. One of Gangway's own that is off shows nowhere else. */
+function restrictedTools(scope: PolicyScope): Child {
+  const { app, source } = scope;
+  const line = (state: string, name: string, action: string, lift: () => void): HTMLElement =>
+    el(
+      "div",
+      { class: "row rule" },
+      el("span", { class: "soft" }, state),
+      el("code", { class: "grow" }, name),
+      button(action, lift, { class: "small quiet", "aria-label": `${action} ${name}` }),
+    );
+  return swap(
+    () => source.policy.value.tools,
+    (policies = {}) => {
+      const lines = Object.entries(policies).flatMap(([name, { enabled, consent }]) => [
+        enabled === false &&
+          line("turned off", name, "Turn on", () => app.setPolicy(source, name, "enabled", undefined)),
+        consent === "block" && line("blocked", name, "Unblock", () => askAgain(scope, name)),
+      ]);
+      return lines.some(Boolean) && el("div", { class: "stack tight" }, lines);
+    },
+  );
+}
+
+export function accessSetting(scope: PolicyScope): Child {
+  const { toolName, get, set } = scope;
   return [
     checkbox(
       "Visible to agents and the chat",
       () => get("enabled") !== false,
       (visible) => set("enabled", visible ? undefined : false),
     ),
-    el("div", { class: "fields" }, labelled("Consent", select(choices, mode, choose), hint)),
-    when(
-      () => mode.value === "ask" && readOnly.value.length,
-      (amount) =>
-        el(
-          "div",
-          { class: "row" },
-          button(`Allow ${count(amount, "read-only tool")}`, () => grants.grant(readOnly.peek()).catch(report)),
-          el("small", {}, "Read-only is the server's claim, and a read can still reveal secrets."),
-        ),
-    ),
+    consentSetting(scope),
+    toolName === undefined && restrictedTools(scope),
   ];
 }

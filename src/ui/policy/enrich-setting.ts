@@ -1,6 +1,7 @@
 import { signal } from "@preact/signals-core";
 import { stringifyJson, tryParseJson, valueAt } from "../../base/json.ts";
 import { argumentSchemas } from "../../schema/arguments.ts";
+import { whyUnfillable } from "../../schema/fillable.ts";
 import { typesOf } from "../../schema/flatten.ts";
 import { alternatives } from "../../schema/read.ts";
 import { looksSecret, MASK } from "../../secrets/names.ts";
@@ -34,17 +35,20 @@ export function enrichSetting({ tools, toolName, get, set }: PolicyScope): HTMLE
     return parsed === undefined || (wantsText && typeof parsed !== "string") ? text.peek() : parsed;
   }
 
+  /** A server's fill goes only to the tools that declare the argument. */
+  function faultOf(argument: string): string | undefined {
+    const schemas = tools().map(({ original }) => original.inputSchema);
+    if (toolName || schemas.length === 0) return whyUnfillable(argument, schemas[0] ?? {});
+    if (schemas.some((schema) => argumentSchemas(argument, schema).length > 0)) return undefined;
+    return whyUnfillable(argument, {}) ?? `none of its tools takes "${argument}"`;
+  }
+
   function add(): void {
     const argument = name.peek().trim();
     const from = source.peek();
     if (!argument) throw new Error("name the argument to fill");
-    if (
-      !toolName &&
-      tools().length > 0 &&
-      !tools().some(({ original }) => argumentSchemas(argument, original.inputSchema).length > 0)
-    ) {
-      throw new Error(`none of its tools takes "${argument}"`);
-    }
+    const fault = faultOf(argument);
+    if (fault) throw new Error(fault);
     set("enrich", { ...get("enrich"), [argument]: from === "value" ? { value: readConstant(argument) } : { from } });
     name.value = text.value = "";
   }
@@ -60,7 +64,7 @@ export function enrichSetting({ tools, toolName, get, set }: PolicyScope): HTMLE
     entries: () =>
       Object.entries(get("enrich") ?? {}).map(([argument, fill]) => ({
         label: argument,
-        value: describe(argument, fill),
+        value: [describe(argument, fill), faultOf(argument)].filter(Boolean).join(", but "),
         remove: () => remove(argument),
       })),
     fields: [

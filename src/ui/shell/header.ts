@@ -1,8 +1,9 @@
 import { computed } from "@preact/signals-core";
 import type { App } from "../../app/app.ts";
+import { unreadableKeys } from "../../app/stored.ts";
 import { count } from "../../base/text.ts";
 import { button, type Tone } from "../kit/controls.ts";
-import { el } from "../kit/dom.ts";
+import { el, when } from "../kit/dom.ts";
 import type { Context } from "./navigation.ts";
 
 function agentStatus({ registrar, bridge }: App): { text: string; tone?: Tone } {
@@ -20,11 +21,19 @@ export function header({ app, nav }: Context, showPalette: () => unknown): HTMLE
   const status = computed(() => agentStatus(app));
   const { paused } = app.bridge.catalogue;
   const shortcut = /Mac|iPhone|iPad/.test(navigator.userAgent) ? "⌘K" : "Ctrl K";
+  const repair = async (): Promise<void> => (await import("./repair-dialog.ts")).showRepair(app);
+  function setPaused(wanted: boolean): void {
+    app.settings.update((settings) => ({ ...settings, paused: wanted }));
+  }
   return el(
     "header",
     { class: "top" },
     el("img", { src: "icon.svg", alt: "", width: 20, height: 20 }),
     el("h1", { class: "grow" }, "Gangway"),
+    when(
+      () => Object.keys(unreadableKeys.value).length > 0,
+      () => button("Repair", repair, { class: "small danger" }),
+    ),
     button(["Go to", el("kbd", { "aria-hidden": true }, shortcut)], showPalette, {
       class: "quiet small palette-button",
     }),
@@ -41,7 +50,7 @@ export function header({ app, nav }: Context, showPalette: () => unknown): HTMLE
     ),
     button(
       () => (paused.value ? "Resume" : "Pause"),
-      () => app.settings.update((settings) => ({ ...settings, paused: !paused.peek() })),
+      () => (app.mustStayPaused.peek() ? repair() : setPaused(!paused.peek())),
       { class: "small", "aria-label": () => (paused.value ? "Resume agents" : "Pause agents") },
     ),
   );
