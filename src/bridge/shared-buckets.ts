@@ -23,6 +23,8 @@ type Spending = [key: string, spentMs: number, fullAt: number][];
 export class SharedBuckets {
   readonly #fullAt = new Map<string, number>();
   readonly #untoldMs = new Map<string, number>();
+  /** What storage told before the message did, so that it does not count twice. */
+  readonly #readAhead = new Map<string, number>();
   readonly #platform: Platform;
   readonly #name: string;
   readonly #tellTabs: (spending: Spending) => void;
@@ -32,8 +34,16 @@ export class SharedBuckets {
     this.#platform = platform;
     this.#name = name;
     this.#tellTabs = platform.channel<Spending>(name, (spending) => this.#hear(spending), closed);
-    for (const [key, fullAt] of Object.entries(this.#read() ?? {}))
-      if (typeof fullAt === "number") this.#fullAt.set(key, fullAt);
+    this.catchUp();
+  }
+
+  /** Takes from storage what was spent before this tab began to listen, or is still on its way to it. */
+  catchUp(): void {
+    for (const [key, fullAt] of Object.entries(this.#read() ?? {})) {
+      if (typeof fullAt !== "number" || fullAt <= (this.#fullAt.get(key) ?? Date.now())) continue;
+      this.#fullAt.set(key, fullAt);
+      this.#readAhead.set(key, fullAt);
+    }
   }
 
   /** How long until it has room for this many calls. */
@@ -62,8 +72,10 @@ export class SharedBuckets {
   }
 
   #hear(spending: Spending): void {
-    for (const [key, spentMs, fullAt] of spending)
-      this.#fullAt.set(key, Math.max(fullAt, (this.#fullAt.get(key) ?? 0) + spentMs));
+    for (const [key, spentMs, fullAt] of spending) {
+      if (this.#readAhead.get(key) === fullAt) this.#readAhead.delete(key);
+      else this.#fullAt.set(key, Math.max(fullAt, (this.#fullAt.get(key) ?? 0) + spentMs));
+    }
   }
 
   #tell(): void {

@@ -72,6 +72,7 @@ export class RateLimiter {
     return this.#platform.withLock(this.#name, async () => {
       // The message of the tab that had the lock may be waiting behind this task.
       await nextTask();
+      this.#buckets.catchUp();
       this.#check(buckets);
       this.#spend(buckets);
     });

@@ -121,8 +121,7 @@ export async function askConsent(
           el(
             "div",
             { class: "row consent-stops" },
-            // It is the same whichever request is shown, so it needs no guard.
-            button(pauseLabel, () => pause(), { class: "small quiet" }),
+            guarded(refusing, pauseLabel, pause, "small quiet"),
             block && guarded(refusing, "Block this tool", blockTool, "small quiet"),
           ),
         ),
