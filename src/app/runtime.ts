@@ -9,7 +9,7 @@ import { agentSurface, type AgentTool } from "../webmcp/surface.ts";
 import { AuditStore } from "./audit/store.ts";
 import { grantStore } from "./grant-store.ts";
 
-export interface RuntimeOptions extends Omit<BridgeParts, "grantStorage" | "auditSink" | "onRecord" | "onWrite"> {
+export interface RuntimeOptions extends Omit<BridgeParts, "grantStorage" | "auditSink" | "onRecord"> {
   /** Begins the names of its databases and channels. */
   storageName: string;
   register: boolean;
@@ -36,18 +36,12 @@ export interface Runtime extends Pick<RuntimeOptions, "standingPolicies"> {
 export function createRuntime(options: RuntimeOptions): Runtime {
   const { signal: closed, storageName, onProblem, standingPolicies } = options;
   const audit = new AuditStore(`${storageName}-audit`, onProblem, closed);
-  // A write from another tab makes this tab's cached reads just as old.
-  const onWriteElsewhere = (id: string): void => {
-    for (const server of bridge.servers.peek()) if (server.id === id) bridge.cache.clear(server);
-  };
-  const tellOfWrite = options.platform.channel(`${storageName}-writes`, onWriteElsewhere, closed);
   const { running } = audit;
   const recordListeners: Runtime["recordListeners"] = new Set();
-  const bridge: Bridge = new Bridge({
+  const bridge = new Bridge({
     ...options,
     grantStorage: grantStore(`${storageName}-grants`, closed),
     auditSink: audit,
-    onWrite: ({ id }) => tellOfWrite(id),
     onRecord: (record) => {
       audit.track(record);
       for (const listener of recordListeners) listener(record);
