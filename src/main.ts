@@ -4,6 +4,7 @@ import { findLauncher } from "./app/launcher.ts";
 import { askPerson } from "./ui/asking/ask-person.ts";
 import { emptyState } from "./ui/kit/controls.ts";
 import { el } from "./ui/kit/dom.ts";
+import { showNote } from "./ui/shell/note.ts";
 import { shell } from "./ui/shell/shell.ts";
 
 /** The address that the build was told the site would have, or "". */
@@ -28,6 +29,7 @@ async function start(): Promise<void> {
     ...askPerson(() => app.bridge),
   });
   document.body.append(shell(app));
+  app.launcher?.addServers(app, showNote);
 }
 
 if (isFramedByAnotherSite()) {

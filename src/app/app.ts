@@ -8,6 +8,7 @@ import type { Launcher } from "./launcher.ts";
 import { browserPlatform } from "./platform.ts";
 import { STRAY_OUTPUT } from "../relay/protocol.ts";
 import { createRuntime, type Runtime, type RuntimeOptions } from "./runtime.ts";
+import { readPolicy } from "./saved-policy.ts";
 import { Servers } from "./servers.ts";
 import { stored, type Stored } from "./stored.ts";
 import { WireLog } from "./wire-log.ts";
@@ -24,6 +25,8 @@ export interface App extends Runtime {
   servers: Servers;
   wire: WireLog;
   settings: Stored<Settings>;
+  /** By source id, as stored and unchecked. */
+  policies: Stored<Record<string, ServerPolicy>>;
   /** What the person must be told of, until they dismiss it. */
   problems: Signal<readonly string[]>;
   reportProblem: (message: string) => void;
@@ -65,8 +68,10 @@ export function createApp({ launcher, ...options }: AppOptions): App {
   const policies = stored<Record<string, ServerPolicy>>("gangway:policies", {}, reportProblem);
   effect(() => {
     const all = policies.current.value;
-    for (const { id, policy } of bridge.catalogue.sources.value) {
-      const saved = (valueAt(all, [id]) ?? {}) as ServerPolicy;
+    for (const { id, alias, policy } of bridge.catalogue.sources.value) {
+      const saved = readPolicy(valueAt(all, [id]) ?? {}, (part) =>
+        reportProblem(`The stored "${part}" of ${alias.peek()} is damaged, and blocks agents until you set it again.`),
+      );
       if (!jsonEqual(saved, policy.peek())) untracked(() => (policy.value = saved));
     }
   });
@@ -97,5 +102,5 @@ export function createApp({ launcher, ...options }: AppOptions): App {
       if (connection.state.peek().status === "reconnecting") void connection.connect();
   });
 
-  return { ...runtime, launcher, servers, wire, settings, problems, reportProblem, setPolicy };
+  return { ...runtime, launcher, servers, wire, settings, policies, problems, reportProblem, setPolicy };
 }

@@ -1,6 +1,6 @@
 // Finding the launcher that serves this page, if one does.
 import { signal } from "@preact/signals-core";
-import type { Launcher } from "./relay-client.ts";
+import type { Launcher } from "./launch.ts";
 
 export type { Launcher };
 
@@ -29,8 +29,8 @@ export async function findLauncher(): Promise<Launcher | undefined> {
   // Pasting the link into a tab that shows the app loads nothing by itself.
   addEventListener("hashchange", () => takeTokenFromLink() && location.reload());
   try {
-    const { connectLauncher } = await import("./relay-client.ts");
-    return await connectLauncher(() => linkToken ?? localStorage.getItem(TOKEN_KEY));
+    const { joinLaunch } = await import("./launch.ts");
+    return await joinLaunch(() => linkToken ?? localStorage.getItem(TOKEN_KEY));
   } catch {
     launcherLocked.value = true;
     return undefined;

@@ -6,6 +6,7 @@ import type { Fetch } from "../base/protocol.ts";
 import { readTypedUrl } from "../base/url.ts";
 import type { Bridge } from "../bridge/bridge.ts";
 import type { RemoteServer, ServerOptions } from "../bridge/remote-server.ts";
+import { VERSIONS } from "../mcp/versions.ts";
 import type { Launcher } from "./launcher.ts";
 import { forgetSnapshot, keepSnapshot } from "./snapshots.ts";
 import { stored, type Stored } from "./stored.ts";
@@ -22,7 +23,8 @@ export interface SavedServer extends Pick<ServerOptions, "alias" | "pinnedVersio
 export interface NewServer {
   url: string;
   name?: string;
-  headers?: Record<string, string>;
+  /** Gives it its credentials, before its first request if it is new. They are never part of the saved list. */
+  prepare?: (server: RemoteServer) => void;
 }
 
 const demoFetch: Fetch = async (url, init) => (await import("./demo/server.ts")).demoFetch(url, init);
@@ -31,13 +33,19 @@ export function isStdio(url: string): boolean {
   return url.startsWith(`${location.origin}/stdio/`);
 }
 
+/** An entry without the fields that cannot be used, or nothing if it has no address. What is stored is left as it is. */
+function readEntry(entry: SavedServer | null): SavedServer[] {
+  if (typeof entry?.url !== "string" || !/^https?:/.test(entry.url) || !URL.canParse(entry.url)) return [];
+  const alias = typeof entry.alias === "string" ? entry.alias : undefined;
+  return [{ ...entry, alias, pinnedVersion: VERSIONS.find((version) => version === entry.pinnedVersion) }];
+}
+
 export class Servers {
   readonly #bridge: Bridge;
   readonly #launcher: Launcher | undefined;
   readonly #saved: Stored<SavedServer[]>;
   readonly #running = new Map<string, { server: RemoteServer; stop: (() => void)[] }>();
-  /** Credentials to set before a server's first request. They are never part of the saved list. */
-  readonly #headers = new Map<string, NewServer["headers"]>();
+  #adding: NewServer | undefined;
   #started = false;
 
   constructor(bridge: Bridge, launcher: Launcher | undefined, onProblem: (message: string) => void) {
@@ -47,24 +55,33 @@ export class Servers {
     // A stdio server exists only for the launch that names it.
     const named = (url: string): boolean =>
       !isStdio(url) || !launcher || launcher.servers.some((server) => server.url === url);
-    for (const server of launcher?.servers ?? []) this.#save(server);
     effect(() => {
-      const saved = this.#saved.current.value.filter((entry) => URL.canParse(entry?.url) && named(entry.url));
+      const saved = this.saved().filter(({ url }) => named(url));
       untracked(() => this.#follow(saved));
     });
     this.#started = true;
   }
 
+  saved(): SavedServer[] {
+    return this.#saved.current.value.flatMap(readEntry);
+  }
+
   /** Saves a server and starts to connect. One that is already saved is tried again unless it is connected. */
   add(added: NewServer): RemoteServer {
     const typed = readTypedUrl(added.url);
-    // With or without a last slash, it is the server that is already connected.
+    // With or without a last slash, it is the server that is already connected. In a query, that may be part of a key.
     const twin = this.#running.get(typed.endsWith("/") ? typed.slice(0, -1) : `${typed}/`)?.server;
-    const url = twin?.live.peek() ? twin.id : typed;
+    const url = twin?.live.peek() && !typed.includes("?") ? twin.id : typed;
     const existing = this.#running.get(url)?.server;
     const status = existing?.connection.state.peek().status;
-    this.#save({ ...added, url });
-    if (existing && added.headers) existing.auth.setCredentials({ headers: added.headers });
+    if (existing) added.prepare?.(existing);
+    this.#adding = { ...added, url };
+    this.#saved.update((all) =>
+      all.some((entry) => entry?.url === url)
+        ? all.map((entry) => (entry?.url === url ? { ...entry, off: undefined } : entry))
+        : [...all, { url, alias: added.name && toAlias(added.name) }],
+    );
+    this.#adding = undefined;
     if (existing && status !== "ready" && status !== "disconnected") void existing.connection.connect();
     const server = this.#running.get(url)?.server;
     if (!server)
@@ -75,18 +92,8 @@ export class Servers {
     return server;
   }
 
-  /** Follows a server that was given without its path to where it does answer. */
-  async settle(server: RemoteServer): Promise<RemoteServer> {
-    await server.connection.settled();
-    const url = await this.#bridge.findEndpoint(server);
-    if (!url || !this.#running.has(server.id)) return server;
-    const found = this.add({ url });
-    this.remove(server);
-    return this.settle(found);
-  }
-
   update({ id }: RemoteServer, change: Partial<SavedServer>): void {
-    this.#saved.update((all) => all.map((entry) => (entry.url === id ? { ...entry, ...change } : entry)));
+    this.#saved.update((all) => all.map((entry) => (entry?.url === id ? { ...entry, ...change } : entry)));
   }
 
   /** Gives a stdio server a fresh process, as after an edit of its code. */
@@ -97,19 +104,10 @@ export class Servers {
 
   /** Removes it with its credentials, grants and remembered lists. */
   remove(server: RemoteServer): void {
-    this.#saved.update((all) => all.filter(({ url }) => url !== server.id));
+    this.#saved.update((all) => all.filter((entry) => entry?.url !== server.id));
     void server.auth.forget();
     forgetSnapshot(server.id);
-    this.#bridge.grants.revoke(({ sourceId }) => sourceId === server.id).catch(() => {});
-  }
-
-  #save({ url, name, headers }: NewServer): void {
-    if (headers) this.#headers.set(url, headers);
-    this.#saved.update((all) =>
-      all.some((entry) => entry.url === url)
-        ? all.map((entry) => (entry.url === url ? { ...entry, off: undefined } : entry))
-        : [...all, { url, alias: name && toAlias(name) }],
-    );
+    this.#bridge.endGrants(server.id);
   }
 
   #follow(saved: SavedServer[]): void {
@@ -138,9 +136,8 @@ export class Servers {
     const route =
       url === DEMO_URL ? { fetch: demoFetch } : { relay: this.#launcher?.relayFor(url), stdio: isStdio(url) };
     const server = this.#bridge.addServer(url, { alias, pinnedVersion, remembered, ...route });
-    const headers = this.#headers.get(url);
-    this.#headers.delete(url);
-    if (headers) server.auth.setCredentials({ headers });
+    this.#launcher?.prepare(server);
+    if (this.#adding?.url === url) this.#adding.prepare?.(server);
     const rememberDialect = server.connection.state.subscribe(({ status }) => {
       const { era, omitVersionHeader, unsure } = server.connection.info.peek() ?? {};
       if (status !== "ready" || !era) return;

@@ -32,12 +32,12 @@ export function keepSnapshot(server: RemoteServer, restore: boolean): () => void
     if (text && connection.lists.tools.items.peek().length === 0) connection.restore(parseJson(text) as Snapshot);
   };
   if (restore) load().catch(doWithout);
-  let wasLive = false;
+  let wasKnown = false;
   return effect(() => {
     const snapshot = connection.snapshot();
     // Signing out empties the lists, which were that person's.
-    if (wasLive && !snapshot.info) forgetSnapshot(id);
-    wasLive ||= connection.live.value;
+    if (wasKnown && !snapshot.info) forgetSnapshot(id);
+    wasKnown = !!snapshot.info;
     if (!connection.live.value) return;
     const save = async (): Promise<unknown> =>
       (await db.open()).put("lists", server.secrets.hideCredentials(stringifyJson(snapshot)), id);

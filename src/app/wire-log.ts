@@ -59,12 +59,14 @@ export class WireLog {
   readonly #open = new Map<WireEntry, WireRow>();
   /** The `inputRequests` that each server last sent. */
   readonly #questions = new WeakMap<RemoteServer, unknown>();
+  readonly #dropped = new WeakSet<WireEntry>();
   #size = 0;
   #lastId = 0;
   #lastRow: WireRow | undefined;
   #timer: ReturnType<typeof setTimeout> | undefined;
 
   note(server: RemoteServer, entry: WireEntry, stderr?: string): void {
+    if (this.#dropped.has(entry)) return;
     const earlier = this.#rows.get(entry);
     const size = (entry.bytes ?? 0) + jsonSize(entry.direction === "out" ? entry.message : stderr);
     const scopes = earlier?.scopes ?? scopesFor(server, entry, this.#questions.get(server));
@@ -104,9 +106,15 @@ export class WireLog {
     else this.note(server, { direction: "in", startedAt: Date.now() }, line);
   }
 
-  clear(): void {
-    this.#rows.clear();
-    this.#size = 0;
+  /** With a server, drops only its rows. A request that is still open does not come back with its reply. */
+  clear(server?: RemoteServer): void {
+    for (const row of this.#rows.values()) {
+      if (server && row.server !== server) continue;
+      if (server) this.#dropped.add(row.entry);
+      this.#rows.delete(row.entry);
+      this.#open.delete(row.entry);
+      this.#size -= row.size;
+    }
     this.#announce();
   }
 

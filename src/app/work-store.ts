@@ -5,6 +5,7 @@ import { BridgeError, isNamed, messageOf } from "../base/errors.ts";
 import { jsonEqual, parseJson, stringifyJson, type JsonObject } from "../base/json.ts";
 import { count, formatBytes } from "../base/text.ts";
 import type { Outcome } from "../bridge/call.ts";
+import type { App } from "./app.ts";
 import { database } from "./database.ts";
 import type { KeptCall, SavedCall } from "../bench/saved-calls.ts";
 import { adoptVersion1Work } from "./work-keys.ts";
@@ -42,7 +43,7 @@ export interface Placed {
 type ServerKey = [server: string, name: string];
 
 export interface WorkSchema extends DBSchema {
-  drafts: { key: ServerKey; value: { json: string; time: number }; indexes: { time: number } };
+  drafts: { key: ServerKey; value: { json: string; time: number; isAside?: boolean }; indexes: { time: number } };
   runs: { key: string; value: RunSummary & { size: number }; indexes: { tool: ServerKey } };
   /** A `KeptCall` as JSON, by its run's id. */
   calls: { key: string; value: string };
@@ -94,6 +95,7 @@ export class WorkStore {
     // Version 2 has the same stores, and other keys. `adopt` moves each server's work.
     () => {},
   ]);
+  #adoptedFor: readonly string[] | undefined;
   #adopted: Promise<unknown> = Promise.resolve();
 
   constructor(onProblem: (message: string) => void) {
@@ -103,12 +105,39 @@ export class WorkStore {
 
   /** Takes over what version 1 stored for these servers. All later use waits for it. */
   adopt(urls: readonly string[]): void {
+    if (jsonEqual(urls, this.#adoptedFor)) return;
+    this.#adoptedFor = urls;
     this.#adopted = this.#read((db) => adoptVersion1Work(db, urls));
   }
 
-  async draft(server: string, item: string): Promise<JsonObject | undefined> {
+  /** One that is set aside was typed under another sign-in. */
+  async draft(server: string, item: string): Promise<{ value: JsonObject; isAside?: boolean } | undefined> {
     const found = await this.#read((db) => db.get("drafts", [server, item]));
-    return found && (parseJson(found.json) as JsonObject);
+    return found && { value: parseJson(found.json) as JsonObject, isAside: found.isAside };
+  }
+
+  async setDraftsAside(server: string): Promise<void> {
+    await this.#change("The drafts could not be set aside", async (db) => {
+      for await (const cursor of db.transaction("drafts", "readwrite").store.iterate(startingWith(server)))
+        await cursor.update({ ...cursor.value, isAside: true });
+    });
+  }
+
+  /** Whether a server has any history or drafts. */
+  async hasWork(server: string): Promise<boolean> {
+    const range = startingWith(server);
+    const counts = await this.#read((db) =>
+      Promise.all([db.count("drafts", range), db.countFromIndex("runs", "tool", range)]),
+    );
+    return counts?.some(Boolean) ?? false;
+  }
+
+  /** Deletes a server's history and drafts. Its saved calls stay. */
+  async deleteWork(server: string): Promise<void> {
+    await this.#change("The history and drafts could not be deleted", async (db) => {
+      await db.delete("drafts", startingWith(server));
+      await this.#deleteRuns(db, await db.getAllKeysFromIndex("runs", "tool", startingWith(server)));
+    });
   }
 
   /** `undefined` forgets the draft. */
@@ -239,4 +268,14 @@ export class WorkStore {
     this.#tabs.postMessage("changed");
     return result;
   }
+}
+
+const stores = new WeakMap<App, WorkStore>();
+
+/** The app's one store, which has taken over what version 1 stored for its present servers. */
+export function workStoreOf(app: App): WorkStore {
+  const work = stores.get(app) ?? new WorkStore(app.reportProblem);
+  stores.set(app, work);
+  work.adopt(app.bridge.servers.peek().map(({ id }) => id));
+  return work;
 }

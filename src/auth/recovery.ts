@@ -4,6 +4,7 @@ import { BridgeError, hasCode } from "../base/errors.ts";
 import { tryParseJson, valueAt } from "../base/json.ts";
 import type { Fetch } from "../base/protocol.ts";
 import { clip } from "../base/text.ts";
+import { accountOf, areDifferent } from "./account.ts";
 import { covers, readChallenge, scopesOf } from "./challenge.ts";
 import { findResourceMetadata, sameIssuer, stringsIn } from "./oauth/discovery.ts";
 import { record } from "./oauth/trace.ts";
@@ -162,6 +163,8 @@ export function createRecovery(
     response.body?.cancel().catch(() => {});
 
     const now = store.secrets.peek();
+    if (areDifferent(accountOf(sent), accountOf(now)))
+      throw new BridgeError("sign-in-failed", "The server refused this, and it was not sent again as the new account.");
     // The refusal is of credentials that have since been replaced.
     if (now.id !== sent.id && hops < MAX_REDIRECTS) return again();
     if (sent.grant && !lacksScope) {

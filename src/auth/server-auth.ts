@@ -2,10 +2,11 @@
 import { computed, effect, signal } from "@preact/signals-core";
 import { abortable, onAbort } from "../base/async.ts";
 import type { Fetch } from "../base/protocol.ts";
+import { accountOf, areDifferent, claimsOf } from "./account.ts";
 import { headersFor, secretsIn } from "./credentials.ts";
 import type { Flows } from "./flows.ts";
 import { newIdentity, openStore, PENDING_KEY, savedIn, type PendingSignIn } from "./store.ts";
-import type { AuthState, ServerAuth, ServerAuthOptions, AuthContext } from "./types.ts";
+import type { AccountEnd, AuthState, ServerAuth, ServerAuthOptions, AuthContext } from "./types.ts";
 
 export type { AuthState, Credentials, OAuthSettings, ServerAuth, ServerAuthOptions } from "./types.ts";
 
@@ -16,16 +17,25 @@ export function createServerAuth(options: ServerAuthOptions): ServerAuth {
   const { secrets, preferences } = store;
   const activity = signal<AuthState>();
   const identity = computed(() => secrets.value.id ?? "");
+  const account = computed(() => accountOf(secrets.value));
+  const ended = signal<AccountEnd>();
   const credentials = computed(() => secrets.value.credentials ?? {});
   const headers = computed(() => {
     const { grant } = secrets.value;
     return { ...headersFor(credentials.value), ...(grant && { authorization: `Bearer ${grant.accessToken}` }) };
   });
 
-  const watchers = [
-    effect(() => options.secrets.hold(secretsIn(secrets.value))),
-    identity.subscribe(() => (activity.value = undefined)),
-  ];
+  let wasHeld = false;
+  function onIdentity(id: string): void {
+    activity.value = undefined;
+    if (wasHeld && !id) ended.value = { by: "sign-out" };
+    wasHeld = id !== "";
+    const [last, now] = [preferences.peek().account, account.peek()];
+    if (areDifferent(last, now)) ended.value = { by: "another-account" };
+    if (now && now !== last) store.setPreferences({ account: now });
+  }
+
+  const watchers = [effect(() => options.secrets.hold(secretsIn(secrets.value))), identity.subscribe(onIdentity)];
   onAbort(options.signal, () => watchers.forEach((stop) => stop()));
 
   const context: AuthContext = {
@@ -33,6 +43,7 @@ export function createServerAuth(options: ServerAuthOptions): ServerAuth {
     redirectUri: platform.signIn?.redirectUri ?? "",
     store,
     activity,
+    ended,
     trace: signal([]),
   };
 
@@ -85,6 +96,10 @@ export function createServerAuth(options: ServerAuthOptions): ServerAuth {
     redirectUri: context.redirectUri,
     fetch,
     identity,
+    tenure: computed(() => secrets.value.since ?? identity.value),
+    account,
+    claims: computed(() => claimsOf(secrets.value)),
+    ended,
     credentials,
     headers,
     trace: context.trace,
@@ -97,11 +112,11 @@ export function createServerAuth(options: ServerAuthOptions): ServerAuth {
       return { status: "signed-in", issuer: provider.issuer, scope, expiresAt, renews: !!refreshToken };
     }),
     offersSignIn: async () => (await load()).offersSignIn(),
-    async signIn() {
+    async signIn(how) {
       // Opened before anything is awaited, while the click still counts.
       const signInWindow = platform.signIn?.open();
       try {
-        return await (await load()).signIn(signInWindow);
+        return await (await load()).signIn(signInWindow, how);
       } catch {
         activity.value = { status: "failed", message: "The code for signing in failed to load. Reload the page." };
         return false;
@@ -110,7 +125,8 @@ export function createServerAuth(options: ServerAuthOptions): ServerAuth {
       }
     },
     cancelSignIn: () => flows?.cancel(),
-    signOut: () => end(() => store.setSecrets({ id: undefined, grant: undefined, credentials: undefined })),
+    signOut: () =>
+      end(() => store.setSecrets({ id: undefined, since: undefined, grant: undefined, credentials: undefined })),
     forget: () => end(() => store.clear()),
     setCredentials(next) {
       const before = headersFor(credentials.peek());
@@ -118,7 +134,7 @@ export function createServerAuth(options: ServerAuthOptions): ServerAuth {
       if (JSON.stringify(before) === JSON.stringify(after)) return;
       const grant = after.authorization === before.authorization ? secrets.peek().grant : undefined;
       const id = grant || Object.keys(after).length > 0 ? newIdentity() : undefined;
-      store.setSecrets({ id, grant, credentials: next });
+      store.setSecrets({ id, since: undefined, grant, credentials: next });
     },
     setSettings({ clientSecret, ...settings }) {
       const kept = preferences.peek();

@@ -1,12 +1,15 @@
 // What is kept for one server. Secrets stay with the tab unless the person asks to have them remembered.
 import { signal, type ReadonlySignal } from "@preact/signals-core";
 import type { Platform, StorageArea } from "../base/platform.ts";
+import { secretsIn } from "./credentials.ts";
 import type { Credentials, Tokens, OAuthClient, OAuthSettings } from "./types.ts";
 
 const FORMAT = 1;
 
 export interface HeldCredentials {
   id?: string;
+  /** The `id` under which this account was first signed in to, if that was an earlier one. */
+  since?: string;
   remember?: boolean;
   credentials?: Credentials;
   grant?: Tokens;
@@ -17,6 +20,8 @@ export interface HeldCredentials {
 
 export interface Preferences {
   settings?: Omit<OAuthSettings, "clientSecret">;
+  /** The last account that was known to use this server. */
+  account?: string;
   /** The provider at which the typed client id was first used. */
   clientIssuer?: string;
   /** A registered client that has no secret. */
@@ -78,13 +83,23 @@ export function savedIn(platform: Pick<Platform, "storage">): Saved {
   };
 }
 
+/** Damaged credentials count as none. They stay stored until others replace them. */
+function usable(held: HeldCredentials = {}): HeldCredentials {
+  try {
+    secretsIn(held);
+    return held.grant && !held.grant.provider.issuer ? {} : held;
+  } catch {
+    return {};
+  }
+}
+
 type StoreChange = { before: HeldCredentials; next: HeldCredentials } | { preferred: Preferences };
 
 export function openStore(platform: Platform, url: string, lifetime: AbortSignal, inMemory = false): Store {
   const { read, write } = savedIn(platform);
   const key = `gangway.auth ${url}`;
   const preferencesKey = `gangway.oauth ${url}`;
-  const secrets = signal<HeldCredentials>(inMemory ? {} : (read("tab", key) ?? read("device", key) ?? {}));
+  const secrets = signal<HeldCredentials>(inMemory ? {} : usable(read("tab", key) ?? read("device", key)));
   const preferences = signal(read<Preferences>("device", preferencesKey) ?? {});
   const tellTabs = platform.channel(key, follow, lifetime);
 
@@ -100,8 +115,9 @@ export function openStore(platform: Platform, url: string, lifetime: AbortSignal
     }
     const before = secrets.peek();
     if (next.remember || before.remember) write("device", key, next.remember ? next : undefined);
-    tellTabs({ before, next });
+    // In this order, other tabs have heard of a new account before they follow, and so do not announce it again.
     hold(next);
+    tellTabs({ before, next });
   }
 
   function prefer(next?: Preferences): void {

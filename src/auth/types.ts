@@ -1,5 +1,6 @@
 import type { ReadonlySignal, Signal } from "@preact/signals-core";
 import type { AuthorizationServer } from "oauth4webapi";
+import type { JsonObject } from "../base/json.ts";
 import type { Platform } from "../base/platform.ts";
 import type { Fetch } from "../base/protocol.ts";
 import type { Secrets } from "../secrets/secrets.ts";
@@ -74,6 +75,15 @@ export interface TraceStep {
   reply?: { status?: number; headers?: Record<string, string>; body?: string };
 }
 
+export interface AccountEnd {
+  by: "sign-out" | "another-account";
+}
+
+export interface SignInOptions {
+  /** Asks the provider to let the person choose. Unless it names the same account again, it is taken for another. */
+  anotherAccount?: boolean;
+}
+
 export interface ServerAuth {
   readonly url: string;
   readonly redirectUri: string;
@@ -85,6 +95,14 @@ export interface ServerAuth {
   readonly state: ReadonlySignal<AuthState>;
   /** Changes with sign-in, sign-out and new credentials, but not with a refresh. Empty while there are none. */
   readonly identity: ReadonlySignal<string>;
+  /** Like `identity`, but it lasts through a sign-in to what is provably the same account. */
+  readonly tenure: ReadonlySignal<string>;
+  /** Tells accounts apart. Empty where the credentials do not say whose they are. */
+  readonly account: ReadonlySignal<string>;
+  /** What the credentials say of their holder, unverified. */
+  readonly claims: ReadonlySignal<JsonObject>;
+  /** A new object each time that an account is left. */
+  readonly ended: ReadonlySignal<AccountEnd | undefined>;
   readonly credentials: ReadonlySignal<Credentials>;
   /** The headers that `fetch` adds. */
   readonly headers: ReadonlySignal<Record<string, string>>;
@@ -94,7 +112,7 @@ export interface ServerAuth {
   /** Whether a request that failed unread may have been a 401 without CORS headers. */
   offersSignIn(): Promise<boolean>;
   /** Call it from a click. It never rejects: `state` says why it failed. */
-  signIn(): Promise<boolean>;
+  signIn(options?: SignInOptions): Promise<boolean>;
   cancelSignIn(): void;
   /** Forgets tokens and credentials at once, then revokes the tokens. */
   signOut(): Promise<void>;
@@ -132,6 +150,8 @@ export interface Tokens extends Terms {
   refreshToken?: string;
   scope: string;
   signedInAt: number;
+  /** The `iss`, `sub` and `name` of who signed in, as far as the provider told. */
+  claims?: JsonObject;
   /** How often it has been refreshed. */
   serial: number;
   expiresAt?: number;
@@ -144,6 +164,7 @@ export interface AuthContext extends ServerAuthOptions {
   store: Store;
   /** Set while the state is more than what is stored. */
   activity: Signal<AuthState | undefined>;
+  ended: Signal<AccountEnd | undefined>;
   trace: Signal<readonly TraceStep[]>;
   /** The parameters of the server's last Bearer challenge. */
   challenge?: Record<string, string>;

@@ -1,6 +1,6 @@
 // The bridge: sources of tools on one side, and one way to call them on the other.
 import { computed, effect, type ReadonlySignal } from "@preact/signals-core";
-import { BridgeError, toBridgeError } from "../base/errors.ts";
+import { BridgeError, messageOf, toBridgeError } from "../base/errors.ts";
 import type { JsonObject } from "../base/json.ts";
 import { aliasForName, aliasForUrl, toAlias, uniqueAlias } from "../base/names.ts";
 import type { CallToolResult } from "../base/protocol.ts";
@@ -16,6 +16,7 @@ import {
   type Stage,
   type ToolSource,
 } from "./call.ts";
+import { reachesServer } from "./account-grants.ts";
 import { takeArguments } from "./arguments.ts";
 import { capabilitiesOf } from "./callers.ts";
 import { Catalogue } from "./catalogue.ts";
@@ -131,7 +132,15 @@ export class Bridge {
       unnamed = false;
       server.alias.value = this.freeAlias(aliasForName(name), server);
     });
+    server.auth.ended.subscribe((ended) => ended && this.endGrants(url));
     return server;
+  }
+
+  /** Ends every grant that reaches a server. */
+  endGrants(url: string): void {
+    this.grants
+      .revoke((grant) => reachesServer(grant, url))
+      .catch((error: unknown) => this.#parts.onProblem(`The grants could not be saved: ${messageOf(error)}`));
   }
 
   remove(source: ToolSource): void {

@@ -22,6 +22,8 @@ export interface ToolSource {
   readonly live: ReadonlySignal<boolean>;
   /** Changes with who is signed in. */
   readonly identity: ReadonlySignal<string>;
+  /** Tells accounts apart, where the credentials say whose they are. */
+  readonly account?: ReadonlySignal<string>;
   readonly secrets: Secrets;
   /** The other source that a call reaches, if it does. That one's rules then hold too. */
   reaches?(tool: Tool, args: JsonObject): ToolSource | undefined;

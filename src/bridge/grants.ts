@@ -1,5 +1,6 @@
 // "Always allow", bound to a server's URL and the hash of a tool's whole definition.
 import { signal } from "@preact/signals-core";
+import { areDifferent } from "../auth/account.ts";
 import { canonicalJson } from "../base/json.ts";
 import type { Tool } from "../base/protocol.ts";
 import type { BridgeTool } from "./call.ts";
@@ -9,6 +10,8 @@ export interface Grant {
   key: string;
   sourceId: string;
   hash: string;
+  /** Tabs share grants, and each may be signed in to an account of its own. */
+  account?: string;
   /** Kept to show what changed. */
   definition: Tool;
   grantedAt: number;
@@ -55,7 +58,7 @@ export class Grants {
   async check(tool: BridgeTool): Promise<{ granted: boolean; previous?: Tool }> {
     await this.#settled;
     const grant = this.all.peek().get(grantKey(tool));
-    if (!grant) return { granted: false };
+    if (!grant || areDifferent(grant.account, tool.source.account?.peek())) return { granted: false };
     return grant.hash === (await hashDefinition(tool.original))
       ? { granted: true }
       : { granted: false, previous: grant.definition };
@@ -70,6 +73,7 @@ export class Grants {
     const toGrant = async (tool: BridgeTool): Promise<Grant> => ({
       key: grantKey(tool),
       sourceId: tool.source.id,
+      account: tool.source.account?.peek(),
       hash: await hashDefinition(tool.original),
       definition: tool.original,
       grantedAt: Date.now(),

@@ -131,6 +131,10 @@ export class RemoteServer implements ToolSource {
     return this.auth.identity;
   }
 
+  get account(): ReadonlySignal<string> {
+    return this.auth.account;
+  }
+
   toolNamed(name: unknown): Tool | undefined {
     return this.#toolsByName.peek().get(name);
   }
@@ -156,13 +160,13 @@ export class RemoteServer implements ToolSource {
 
   /** A session belongs to whoever opened it, and so may the lists. */
   #onIdentity(identity: string): void {
-    if (this.connection.state.peek().status === "disconnected") return;
+    const isOn = this.connection.state.peek().status !== "disconnected";
     batch(() => {
       if (!identity) {
         this.connection.disconnect();
         this.connection.restore({});
       }
-      void this.connection.connect();
+      if (isOn) void this.connection.connect();
     });
   }
 

@@ -3,12 +3,12 @@ import { effect } from "@preact/signals-core";
 import { BridgeError } from "../base/errors.ts";
 import { stringifyJson, type JsonObject } from "../base/json.ts";
 import type { CallToolResult, Tool } from "../base/protocol.ts";
+import { REACHED_SERVERS, serverMark } from "../bridge/account-grants.ts";
 import { OWN_ALIAS, type Bridge } from "../bridge/bridge.ts";
 import { resourceBlocks, textResult } from "../bridge/call.ts";
 import { LocalTools, type LocalTool } from "../bridge/local-tools.ts";
 import type { RemoteServer } from "../bridge/remote-server.ts";
 import type { SendOptions } from "../mcp/delivery.ts";
-import { shownAddress } from "../secrets/address.ts";
 import { getPrompt, readResource } from "../mcp/operations.ts";
 
 const PAGE_SIZE = 100;
@@ -93,7 +93,7 @@ function overServers({ name, description, properties, required = [] }: ServerToo
     name,
     description,
     // Agents do not see `_meta`, which matters as an address may hold a key.
-    _meta: { "gangway/servers": servers.map(({ id }) => shownAddress(id)) },
+    _meta: { [REACHED_SERVERS]: servers.map(serverMark) },
     inputSchema: { properties: { server, ...properties }, required: ["server", ...required] },
     execute() {
       throw new BridgeError("invalid-arguments", `"server" must be one of: ${server.enum.join(", ")}.`);

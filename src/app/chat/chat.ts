@@ -1,8 +1,9 @@
 // The open conversation, the turn that is running in it, and the list of the others.
-import { batch, signal, type Signal } from "@preact/signals-core";
+import { batch, effect, signal, untracked, type Signal } from "@preact/signals-core";
 import { messageOf } from "../../base/errors.ts";
 import type { Bridge } from "../../bridge/bridge.ts";
 import type { AuditRecord } from "../../bridge/call.ts";
+import type { RemoteServer } from "../../bridge/remote-server.ts";
 import { KeptTurns } from "../../chat/kept-turns.ts";
 import { runTurn, type TurnOptions } from "../../chat/loop.ts";
 import type { ChatModel } from "../../chat/model.ts";
@@ -10,6 +11,7 @@ import { rewind, type Request, type Turn } from "../../chat/turn.ts";
 import { maskEchoes } from "../../secrets/echoes.ts";
 import { stored, type Stored } from "../stored.ts";
 import { ConversationStore, type Change, type Conversation, type SavedTurn } from "./conversation-store.ts";
+import { ChatSignIns } from "./sign-ins.ts";
 
 export interface Run {
   turn: Signal<SavedTurn>;
@@ -32,18 +34,42 @@ export class Chat {
   readonly run = signal<Run>();
   /** While a conversation is being read, nothing can be sent. */
   readonly loading = signal(true);
+  /** Counts the new chats that a change of sign-in has started. */
+  readonly restarts = signal(0);
+  /** A turn went on under the sign-in that it asked for. Nothing may be added to its conversation. */
+  readonly isOutdated = signal(false);
   readonly kept: KeptTurns;
+  readonly #signIns: ChatSignIns;
   readonly #bridge: Bridge;
   readonly #onProblem: (message: string) => void;
   readonly #lastOpen: Stored<string>;
   readonly #store = new ConversationStore((change) => void this.#storing(() => this.#follow(change)));
 
-  constructor(bridge: Bridge, onProblem: (message: string) => void) {
+  /** `isAwaited` says whether a call is waiting for the sign-in that a server has just had. */
+  constructor(bridge: Bridge, onProblem: (message: string) => void, isAwaited: (server: RemoteServer) => boolean) {
     this.#bridge = bridge;
     this.kept = new KeptTurns(bridge);
     this.#onProblem = onProblem;
     this.#lastOpen = stored("gangway:chat-open", "", onProblem, "sessionStorage");
-    void this.open(this.#lastOpen.current.peek() || undefined);
+    this.#signIns = new ChatSignIns(bridge, onProblem);
+    const mayGoOn = this.#signIns.changed().length === 0;
+    void this.open((mayGoOn && this.#lastOpen.current.peek()) || undefined);
+    effect(() => this.#signIns.note());
+    let awaited = "";
+    effect(() => {
+      const changed = this.#signIns.changed();
+      const tenures = changed.map((server) => server?.auth.tenure.peek()).join();
+      if (changed.length === 0 || (this.isOutdated.peek() && tenures === awaited)) return;
+      if (this.run.peek() && changed.every((server) => server && isAwaited(server))) {
+        awaited = tenures;
+        this.isOutdated.value = true;
+      } else {
+        untracked(() => {
+          void this.open();
+          this.restarts.value++;
+        });
+      }
+    });
   }
 
   /** Opens a saved conversation, or a new one. A running turn is stopped. */
@@ -52,6 +78,8 @@ export class Chat {
     this.stop();
     this.#lastOpen.update(() => opening);
     batch(() => {
+      this.#signIns.startAfresh();
+      this.isOutdated.value = false;
       this.openId.value = opening;
       this.turns.value = [];
       this.loading.value = true;
@@ -70,13 +98,15 @@ export class Chat {
   }
 
   send(request: Request, model: ChatModel): void {
-    this.#start({ request, steps: [] }, model);
+    const start = (): void => this.#start({ request, steps: [] }, model);
+    if (this.isOutdated.peek()) void this.open().then(start);
+    else start();
   }
 
   /** Runs the last turn again. Tool calls that went out are kept, and not repeated. */
   retry(model: ChatModel): void {
     const last = this.turns.peek().at(-1)?.peek();
-    if (last) this.#start(rewind(last), model, last.id);
+    if (last && !this.isOutdated.peek()) this.#start(rewind(last), model, last.id);
   }
 
   stop(): void {

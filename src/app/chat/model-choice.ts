@@ -40,7 +40,8 @@ export class ModelChoice {
   saved(): Endpoint | undefined {
     const { endpoint } = this.#settings.current.peek();
     const keys = [this.#tabKey, this.#deviceKey].map(({ current }) => current.peek());
-    return endpoint && { ...endpoint, key: keys.find(({ url }) => url === endpoint.url)?.key ?? "" };
+    if (!endpoint || !URL.canParse(endpoint.url)) return undefined;
+    return { ...endpoint, key: keys.find(({ url }) => url === endpoint.url)?.key ?? "" };
   }
 
   remembersKey(): boolean {

@@ -2,23 +2,24 @@
 import * as oauth from "oauth4webapi";
 import { messageOf } from "../../base/errors.ts";
 import type { SignInWindow } from "../../base/platform.ts";
+import { accountOf, areDifferent } from "../account.ts";
 import { scopesOf } from "../challenge.ts";
 import { newIdentity, PENDING_KEY, savedIn, type PendingSignIn } from "../store.ts";
-import type { AuthContext, Terms, TraceStep } from "../types.ts";
+import type { AuthContext, SignInOptions, Terms, Tokens, TraceStep } from "../types.ts";
 import { chooseClient } from "./client.ts";
 import { discover, stringsIn, type Discovered } from "./discovery.ts";
 import { refusalIn } from "./request.ts";
-import { exchangeCode } from "./tokens.ts";
+import { exchangeCode, revoke } from "./tokens.ts";
 import { mark, record, SignInError } from "./trace.ts";
 
 export interface SignIn {
-  signIn(shownIn: SignInWindow | undefined): Promise<boolean>;
+  signIn(shownIn: SignInWindow | undefined, how?: SignInOptions): Promise<boolean>;
   /** Finishes a sign-in that left this page and has come back. */
   resume(): Promise<boolean>;
   cancel(): void;
 }
 
-interface Authorization {
+interface Authorization extends SignInOptions {
   terms: Terms;
   state: string;
   verifier: string;
@@ -37,7 +38,20 @@ function chooseScope({ store, challenge }: AuthContext, { provider, resourceScop
   return scopesOf(...scopes, offline ? "offline_access" : "").join(" ");
 }
 
-async function prepare(context: AuthContext, signal: AbortSignal): Promise<Authorization & { address: URL }> {
+/** These offer a list of accounts without saying so in their metadata. */
+const ACCOUNT_PICKERS = ["accounts.google.com", "github.com", "login.microsoftonline.com"];
+
+/** Every OpenID provider knows "login", while some refuse "select_account". */
+function accountPrompt({ prompt_values_supported: prompts }: oauth.AuthorizationServer, { hostname }: URL): string {
+  const hasPicker = stringsIn(prompts).includes("select_account") || ACCOUNT_PICKERS.includes(hostname);
+  return hasPicker ? "select_account" : "login";
+}
+
+async function prepare(
+  context: AuthContext,
+  { anotherAccount }: SignInOptions,
+  signal: AbortSignal,
+): Promise<Authorization & { address: URL }> {
   const found = await discover(context, signal);
   const { provider, resource } = found;
   const scope = chooseScope(context, found);
@@ -49,6 +63,7 @@ async function prepare(context: AuthContext, signal: AbortSignal): Promise<Autho
   const address = new URL(provider.authorization_endpoint!);
   // OpenID Connect ignores offline_access without this prompt. Entra does not, and with it locks out all but admins.
   const consent = scopesOf(scope).includes("offline_access") && address.hostname !== "login.microsoftonline.com";
+  const prompt = [anotherAccount && accountPrompt(provider, address), consent && "consent"].filter(Boolean).join(" ");
   const parameters = {
     response_type: "code",
     client_id: client.id,
@@ -57,11 +72,11 @@ async function prepare(context: AuthContext, signal: AbortSignal): Promise<Autho
     code_challenge: await oauth.calculatePKCECodeChallenge(verifier),
     code_challenge_method: "S256",
     ...(scope && { scope }),
-    ...(consent && { prompt: "consent" }),
+    ...(prompt && { prompt }),
     ...target,
   };
   for (const [name, value] of Object.entries(parameters)) address.searchParams.set(name, value);
-  return { terms: { provider, client, target, requestedScope: scope }, state, verifier, address };
+  return { terms: { provider, client, target, requestedScope: scope }, state, verifier, address, anotherAccount };
 }
 
 function checkAnswer(context: AuthContext, { terms, state }: Authorization, query: string): URLSearchParams {
@@ -92,6 +107,18 @@ function checkAnswer(context: AuthContext, { terms, state }: Authorization, quer
   });
 }
 
+function adopt(context: AuthContext, grant: Tokens, { anotherAccount }: SignInOptions): void {
+  const { store, ended } = context;
+  const before = store.secrets.peek();
+  const [was, now] = [accountOf(before), accountOf({ grant })];
+  const isSame = now !== "" && now === was;
+  const endedBefore = ended.peek();
+  store.setSecrets({ id: newIdentity(), since: isSame ? (before.since ?? before.id) : undefined, grant });
+  if (anotherAccount && !isSame && ended.peek() === endedBefore) ended.value = { by: "another-account" };
+  // One account's old and new tokens may be revoked together.
+  if (before.grant && areDifferent(was, now)) void revoke(context, before.grant);
+}
+
 export function createSignIn(context: AuthContext): SignIn {
   const { store, activity } = context;
   const { read, write } = savedIn(context.platform);
@@ -114,7 +141,7 @@ export function createSignIn(context: AuthContext): SignIn {
       const answer = checkAnswer(context, authorization, query);
       const grant = await exchangeCode(context, authorization.terms, answer, authorization.verifier);
       signal.throwIfAborted();
-      store.setSecrets({ id: newIdentity(), grant });
+      adopt(context, grant, authorization);
       return true;
     } catch (error) {
       if (signal.aborted) return false;
@@ -126,7 +153,11 @@ export function createSignIn(context: AuthContext): SignIn {
     }
   }
 
-  async function authorize(shownIn: SignInWindow | undefined, signal: AbortSignal): Promise<[Authorization, string]> {
+  async function authorize(
+    shownIn: SignInWindow | undefined,
+    how: SignInOptions,
+    signal: AbortSignal,
+  ): Promise<[Authorization, string]> {
     if (!shownIn) throw new SignInError("There is no browser here to sign in with. Give a token instead.");
     // Browsers keep the hash that PKCE needs from any other page.
     if (!crypto.subtle) throw new SignInError("Signing in needs this page to be on https or localhost.");
@@ -135,7 +166,7 @@ export function createSignIn(context: AuthContext): SignIn {
       .peek()
       .filter(({ title }) => title === "Challenge")
       .slice(-1);
-    const { address, ...authorization } = await prepare(context, signal);
+    const { address, ...authorization } = await prepare(context, how, signal);
     if (shownIn.isClosed()) cancel();
     signal.throwIfAborted();
     // A provider that has forgotten a client never sends the person back. It is kept again once an answer comes.
@@ -151,7 +182,7 @@ export function createSignIn(context: AuthContext): SignIn {
 
   return {
     cancel,
-    signIn: (shownIn) => run((signal) => authorize(shownIn, signal)),
+    signIn: (shownIn, how = {}) => run((signal) => authorize(shownIn, how, signal)),
     async resume() {
       const pending = read<PendingSignIn & Authorization & { trace: TraceStep[] }>("tab", PENDING_KEY);
       write("tab", PENDING_KEY);

@@ -3,6 +3,7 @@ import * as oauth from "oauth4webapi";
 import { messageOf } from "../../base/errors.ts";
 import type { JsonObject } from "../../base/json.ts";
 import type { Tokens, OAuthClient, AuthContext, Terms } from "../types.ts";
+import { findClaims } from "./claims.ts";
 import { conforming, refusalIn, request, type Outgoing, type ProviderReply } from "./request.ts";
 import { mark, SignInError } from "./trace.ts";
 
@@ -41,7 +42,7 @@ async function post(context: AuthContext, title: string, terms: Terms, send: Sen
   return request(context, built);
 }
 
-/** Slack calls bearer tokens "bot" or "user", and others name no type. Gangway has no use for an ID token. */
+/** Slack calls bearer tokens "bot" or "user", and others name no type. An ID token only gives a name, so it is not checked. */
 function normalise({ token_type: type, scope, ...fields }: JsonObject): JsonObject {
   return {
     ...fields,
@@ -87,6 +88,8 @@ async function obtain(
     signedInAt: terms.signedInAt ?? now,
     serial: (terms.serial ?? -1) + 1,
   };
+  const isRefresh = terms.signedInAt !== undefined;
+  grant.claims = isRefresh ? terms.claims : await findClaims(context, grant, reply.fields.id_token);
   if (tokens.expires_in === undefined) return grant;
   const lifeMs = tokens.expires_in * 1000;
   const refreshAt = refreshToken ? now + lifeMs - Math.min(REFRESH_MARGIN_MS, lifeMs / 10) : undefined;

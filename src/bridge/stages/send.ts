@@ -3,6 +3,7 @@ import type { CallToolResult } from "../../base/protocol.ts";
 import type { SendOptions } from "../../mcp/delivery.ts";
 import { isReadOnly, type Call, type Next } from "../call.ts";
 import type { Catalogue } from "../catalogue.ts";
+import { sameAccountCheck } from "../same-account.ts";
 import { checkAccess } from "./admit.ts";
 
 /** Keys under `gangway/` say what Gangway did, so a tool may not set them. */
@@ -31,6 +32,7 @@ function unanswered({ tool, signal }: Call, cause: unknown): unknown {
 export function send(catalogue: Catalogue): Next {
   return async (call) => {
     const { tool, args, signal, onProgress, record } = call;
+    const checkAccount = sameAccountCheck(call);
     const announce = async (): Promise<void> => call.onDelivery?.("unknown");
     await announce();
     const options: SendOptions = {
@@ -39,6 +41,7 @@ export function send(catalogue: Catalogue): Next {
       beforeSend() {
         signal?.throwIfAborted();
         checkAccess(catalogue, call);
+        checkAccount();
       },
       beforeResend: announce,
       onDelivery(delivery) {

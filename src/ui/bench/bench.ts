@@ -1,8 +1,8 @@
 // What the bench's panes share for one server: above all, its kept work.
 import { signal, type ReadonlySignal } from "@preact/signals-core";
-import type { App } from "../../app/app.ts";
+import { onTenureChange } from "../../app/sign-in-changes.ts";
 import { workKey } from "../../app/work-keys.ts";
-import { WorkStore } from "../../app/work-store.ts";
+import { workStoreOf, type WorkStore } from "../../app/work-store.ts";
 import { ownPolicy } from "../../bridge/policy.ts";
 import type { RemoteServer } from "../../bridge/remote-server.ts";
 import { watch } from "../kit/dom.ts";
@@ -13,20 +13,17 @@ export interface Bench extends Context {
   work: WorkStore;
   /** What the server's work is stored under. */
   key: string;
-  /** The secrets that were left out of a run or a saved call, for as long as this tab is open. */
+  /** The secrets that were left out of a run or a saved call, for as long as this tab and this sign-in last. */
   secrets: Map<string, unknown[]>;
 }
 
-const stores = new WeakMap<App, WorkStore>();
 const benches = new WeakMap<RemoteServer, Bench>();
 
 export function benchFor({ app, nav }: Context, server: RemoteServer): Bench {
   const known = benches.get(server);
   if (known) return known;
-  const work = stores.get(app) ?? new WorkStore(app.reportProblem);
-  work.adopt(app.bridge.servers.peek().map(({ id }) => id));
-  const bench = { app, nav, server, work, key: workKey(server.id), secrets: new Map() };
-  stores.set(app, work);
+  const bench = { app, nav, server, work: workStoreOf(app), key: workKey(server.id), secrets: new Map() };
+  onTenureChange(server.auth, () => bench.secrets.clear());
   benches.set(server, bench);
   return bench;
 }

@@ -6,6 +6,7 @@ import { complete, type CompletionTarget } from "../../mcp/operations.ts";
 import type { FormOptions } from "../form/form.ts";
 import { button } from "../kit/controls.ts";
 import { el, onCleanup, when } from "../kit/dom.ts";
+import { onSignInChange } from "../sign-in/on-change.ts";
 import type { Bench } from "./bench.ts";
 import { withoutSecrets } from "./desk.ts";
 
@@ -66,6 +67,10 @@ export function suggestions(bench: Bench, ref: CompletionTarget): FormOptions["b
     // The field works without suggestions, and the wire log shows why there are none.
     for (const type of ["focus", "input"]) control.addEventListener(type, () => void ask().catch(() => {}));
     onCleanup(() => asking.abort());
+    onSignInChange(bench.server.auth, () => {
+      asking.abort();
+      values.value = [];
+    });
     const choice = (value: string): HTMLElement =>
       button(clip(value, 60), () => slot.set(value), {
         class: "small",

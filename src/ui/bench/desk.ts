@@ -6,8 +6,10 @@ import { splitSecrets } from "../../secrets/split.ts";
 import { noteFocus } from "../form/focus.ts";
 import { schemaForm, type Form, type FormOptions } from "../form/form.ts";
 import { button } from "../kit/controls.ts";
-import { el, onCleanup, scoped, watch, when } from "../kit/dom.ts";
-import { markNotSecret, type Bench } from "./bench.ts";
+import { el, onCleanup, scoped, swap, watch, when } from "../kit/dom.ts";
+import { onSignInChange } from "../sign-in/on-change.ts";
+import { isAwaitedSignIn } from "../sign-in/sign-in-prompt.ts";
+import { following, markNotSecret, type Bench } from "./bench.ts";
 import { createRequest, type BenchRequest } from "./request.ts";
 
 /** Beyond this many, the least recently used desk is down to what is on disk. */
@@ -51,15 +53,21 @@ export function withoutSecrets({ server }: Bench, form: Pick<Form, "value" | "sc
   return splitSecrets(form.value.peek(), scope, server.secrets.known(scope.notSecret)).arguments;
 }
 
+interface Draft {
+  loaded: Promise<void>;
+  /** Empties the form, and leaves what is stored. */
+  setAside(): void;
+}
+
 /** Fills the form from the stored draft or from `carried`, and stores each change after that. */
-async function keepDraft(
+function keepDraft(
   bench: Bench,
   item: string,
   form: Form,
   edited: Signal<boolean>,
   admit: NonNullable<DeskOptions["admit"]>,
   carried?: JsonObject,
-): Promise<void> {
+): Draft {
   const { work, key } = bench;
   const blank = form.value.peek();
   let stored = carried ?? blank;
@@ -71,8 +79,24 @@ async function keepDraft(
     stored = value;
     void work.keepDraft(key, item, edited.peek() ? withoutSecrets(bench, form) : undefined);
   });
-  const draft = carried ? undefined : await work.draft(key, item);
-  if (draft && form.value.peek() === blank) form.value.value = admit((stored = draft));
+  async function load(): Promise<void> {
+    const draft = carried ? undefined : await work.draft(key, item);
+    if (draft && !draft.isAside && form.value.peek() === blank) form.value.value = admit((stored = draft.value));
+  }
+  return { loaded: load(), setAside: () => (form.value.value = stored = form.startOver()) };
+}
+
+/** Offers a draft that was typed under another sign-in, while the form is empty. */
+function restoreButton(bench: Bench, item: string, load: (value: JsonObject) => void): HTMLElement {
+  const drafts = following(bench, async () => [await bench.work.draft(bench.key, item)]);
+  return when(
+    () => drafts.value?.find((draft) => draft?.isAside),
+    ({ value }) =>
+      button("Restore draft", () => load(value), {
+        class: "small quiet",
+        title: "It was typed under an earlier sign-in",
+      }),
+  );
 }
 
 function build(bench: Bench, item: string, options: DeskOptions, before: Held | undefined): Omit<Held, "dispose"> {
@@ -87,9 +111,10 @@ function build(bench: Bench, item: string, options: DeskOptions, before: Held | 
   const quiet = { class: "small quiet" };
   const heading = [
     el("h3", {}, "Arguments"),
-    when(
+    swap(
       () => edited.value,
-      () => button("Clear", () => load(form.startOver()), quiet),
+      (isEdited) =>
+        isEdited ? button("Clear", () => load(form.startOver()), quiet) : restoreButton(bench, item, load),
     ),
     when(
       () => replaced.value && replaced.value.by === form.value.value && replaced.value.from,
@@ -110,8 +135,18 @@ function build(bench: Bench, item: string, options: DeskOptions, before: Held | 
   const request = before?.request ?? createRequest();
   const isUsed = (): boolean =>
     edited.peek() || form.isUnparsed() || (request.answer.peek() ?? request.progress.peek()) !== undefined;
-  const loaded = keepDraft(bench, item, form, edited, admit, before?.isUsed() ? before.form.value.peek() : undefined);
-  return { form, request, loaded, load, isUsed, schema: options.schema };
+  const draft = keepDraft(bench, item, form, edited, admit, before?.isUsed() ? before.form.value.peek() : undefined);
+  const { auth } = bench.server;
+  onSignInChange(auth, (hadCredentials) => {
+    // The run that asked for this sign-in goes on under it.
+    const goesOn = request.progress.peek() && isAwaitedSignIn(auth);
+    if (goesOn) request.answer.value = undefined;
+    else request.abandon();
+    if (goesOn || !hadCredentials) return;
+    replaced.value = undefined;
+    draft.setAside();
+  });
+  return { form, request, loaded: draft.loaded, load, isUsed, schema: options.schema };
 }
 
 /** The desk of a tool, prompt or template. Where the schema has changed, a new form takes over the old one's value. */

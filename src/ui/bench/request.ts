@@ -23,7 +23,11 @@ export interface BenchRequest<T> {
   /** Does nothing while one is running. `send` must not reject. */
   start(send: (watchers: Watchers) => Promise<T>): Promise<void>;
   cancel(): void;
+  /** Drops the answer, and cancels a running request so that its answer never shows. */
+  abandon(): void;
 }
+
+export const ABANDONED = new DOMException("The sign-in changed.", "AbortError");
 
 export function createRequest<T>(): BenchRequest<T> {
   const answer = signal<T>();
@@ -40,13 +44,22 @@ export function createRequest<T>(): BenchRequest<T> {
     });
     // Reading a large answer and showing it each get a task of their own.
     await nextTask();
+    if (running !== own) return;
     running = undefined;
     batch(() => {
       progress.value = undefined;
       answer.value = result;
     });
   }
-  return { answer, progress, start, cancel: () => running?.abort() };
+  function abandon(): void {
+    running?.abort(ABANDONED);
+    running = undefined;
+    batch(() => {
+      progress.value = undefined;
+      answer.value = undefined;
+    });
+  }
+  return { answer, progress, start, abandon, cancel: () => running?.abort() };
 }
 
 /** The whole time shows too where it is twice the time on the network, and longer by at least this. */

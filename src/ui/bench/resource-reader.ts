@@ -8,6 +8,8 @@ import { badge, button, checkbox, errorNotice } from "../kit/controls.ts";
 import { showDialog } from "../kit/dialog.ts";
 import { el, onCleanup, watch, when, type Child } from "../kit/dom.ts";
 import { listView, resourceContentsView } from "../result/content-view.ts";
+import { onSignInChange } from "../sign-in/on-change.ts";
+import { isAwaitedSignIn } from "../sign-in/sign-in-prompt.ts";
 import type { Bench } from "./bench.ts";
 import { performedView, resultRegion } from "./pane.ts";
 import { createRequest, progressView, type BenchRequest } from "./request.ts";
@@ -79,6 +81,9 @@ export function resourceReader(bench: Bench, uri: string): HTMLElement {
   const request = createRequest<Reading>();
   void read(bench, request, uri, false);
   onCleanup(() => request.cancel());
+  onSignInChange(bench.server.auth, () => {
+    if (!request.progress.peek() || !isAwaitedSignIn(bench.server.auth)) request.abandon();
+  });
   const again = button("Read again", () => read(bench, request, uri), {
     "aria-disabled": () => request.progress.value !== undefined,
   });

@@ -17,6 +17,8 @@ import { el, onCleanup, swap, when, type Child } from "../kit/dom.ts";
 import { download, openFileButton } from "../kit/transfer.ts";
 import { diffView } from "../result/diff-view.ts";
 import type { Context } from "../shell/navigation.ts";
+import { onSignInChange } from "../sign-in/on-change.ts";
+import { isAwaitedSignIn } from "../sign-in/sign-in-prompt.ts";
 import { benchFor, following, savedKey, type Bench } from "./bench.ts";
 import { keyedRows } from "../kit/keyed.ts";
 import { deleteSavedButton } from "./past-calls.ts";
@@ -228,5 +230,13 @@ function suiteView(bench: Bench): Child {
 
 export async function showSuite(context: Context, server: RemoteServer): Promise<void> {
   const title = `Saved calls of ${server.alias.peek()}`;
-  await showDialog({ title, wide: true, dismissable: true, body: () => suiteView(benchFor(context, server)) });
+  await showDialog({
+    title,
+    wide: true,
+    dismissable: true,
+    body(close) {
+      onSignInChange(server.auth, () => isAwaitedSignIn(server.auth) || close());
+      return suiteView(benchFor(context, server));
+    },
+  });
 }

@@ -9,6 +9,7 @@ import type { KeptCall } from "../../bench/saved-calls.ts";
 import { withMasks } from "../../secrets/split.ts";
 import { confirmAction } from "../kit/dialog.ts";
 import type { Bench } from "./bench.ts";
+import { ABANDONED } from "./request.ts";
 
 /** A run, or a saved call, as the pane shows it. */
 export interface Shown extends Partial<Pick<RunSummary, "id" | "outcome" | "networkMs" | "durationMs" | "bytes">> {
@@ -33,8 +34,8 @@ export async function confirmDestructive(tools: Tool[]): Promise<boolean> {
   return confirmAction(`Run ${clip(names.join(", "), 300)}?`, message, "Run anyway");
 }
 
-/** Adds a run to the history, once its result has been painted. */
-export function keepRun(bench: Bench, { record, result, call, secrets }: ToolRun): Shown {
+/** Adds a run to the history, once its result has been painted. One that an earlier sign-in began is not kept. */
+export function keepRun(bench: Bench, { record, result, call, secrets }: ToolRun, signal?: AbortSignal): Shown {
   const {
     id = crypto.randomUUID(),
     time = Date.now(),
@@ -44,6 +45,7 @@ export function keepRun(bench: Bench, { record, result, call, secrets }: ToolRun
     bytes,
   } = record ?? {};
   const facts = { id, outcome, networkMs, durationMs, bytes };
+  if (signal?.reason === ABANDONED) return { ...facts, call };
   if (secrets.length > 0) bench.secrets.set(id, secrets);
   void afterPaint().then(() => {
     const kept = call();

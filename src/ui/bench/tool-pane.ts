@@ -140,7 +140,7 @@ export function toolPane(context: Context, server: RemoteServer, tool: BridgeToo
     if (request.progress.value || !(await confirmDestructive([original]))) return;
     missing.value = "";
     await request.start(async (watchers) =>
-      keepRun(bench, await runCall(bench.app.bridge, tool, args, { ...watchers, skipValidation })),
+      keepRun(bench, await runCall(bench.app.bridge, tool, args, { ...watchers, skipValidation }), watchers.signal),
     );
   }
 

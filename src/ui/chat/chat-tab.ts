@@ -5,9 +5,10 @@ import { count } from "../../base/text.ts";
 import type { Bridge } from "../../bridge/bridge.ts";
 import { searchTools } from "../../bridge/tool-search.ts";
 import type { ChatModel } from "../../chat/model.ts";
-import { button, emptyState, errorNotice } from "../kit/controls.ts";
+import { button, emptyState, errorNotice, notice } from "../kit/controls.ts";
 import { confirmAction } from "../kit/dialog.ts";
 import { el, swap, watch, when, type Child } from "../kit/dom.ts";
+import { isAwaitedSignIn } from "../sign-in/sign-in-prompt.ts";
 import { composer } from "./composer.ts";
 import { keyed } from "../kit/keyed.ts";
 import { showModelDialog } from "./model-dialog.ts";
@@ -89,7 +90,7 @@ function conversationView(chat: Chat, model: () => ChatModel | undefined): Child
       (turn) =>
         turnView(turn, {
           running: () => chat.run.value?.turn === turn,
-          canRetry: () => !!model() && chat.turns.value.at(-1) === turn,
+          canRetry: () => !!model() && !chat.isOutdated.value && chat.turns.value.at(-1) === turn,
           retry,
           masked: (call) => chat.kept.call(call),
         }),
@@ -102,7 +103,7 @@ export function chatTab(bridge: Bridge): HTMLElement {
   const onProblem = (message: string): void => {
     problem.value = message;
   };
-  const chat = new Chat(bridge, onProblem);
+  const chat = new Chat(bridge, onProblem, ({ auth }) => isAwaitedSignIn(auth));
   const choice = new ModelChoice(onProblem);
   const model = (): ChatModel | undefined =>
     choice.state.value.status === "ready" ? choice.state.value.model : undefined;
@@ -149,6 +150,12 @@ export function chatTab(bridge: Bridge): HTMLElement {
     ),
   );
   const writing = composer({ bridge, chat, model, destination, onSend: () => (log.scrollTop = 0) });
+  const restartedId = computed(() => chat.restarts.value > 0 && chat.openId.peek());
+  function signInNote(): string | false {
+    if (chat.isOutdated.value) return "A sign-in changed, so your next message starts a new chat.";
+    const isFresh = restartedId.value === chat.openId.value && chat.turns.value.length === 0;
+    return isFresh && "A sign-in changed, so this is a new chat.";
+  }
   const startAfresh = (): void => {
     void chat.open();
     writing.focus();
@@ -163,6 +170,7 @@ export function chatTab(bridge: Bridge): HTMLElement {
       "div",
       { class: "stack chat-foot" },
       errorNotice(problem),
+      when(signInNote, (text) => notice("accent", text)),
       when(() => chat.turns.value.length > 0, readiness),
       writing.element,
     ),

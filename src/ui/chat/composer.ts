@@ -80,6 +80,14 @@ export function composer({ bridge, chat, model, destination, onSend }: ComposerO
     onSend();
   }
 
+  // What was written or attached under one sign-in is not sent under the next.
+  watch(() => {
+    if (chat.restarts.value === 0) return;
+    reading.peek()?.abort();
+    text.value = "";
+    attachments.value = [];
+  });
+
   function stop(): void {
     chat.stop();
     reading.peek()?.abort();

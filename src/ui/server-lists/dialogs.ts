@@ -12,6 +12,8 @@ import { badge, button, checkbox, codeBlock, emptyState, labelled, notice, segme
 import { dialogActions, showDialog } from "../kit/dialog.ts";
 import { el, swap, when, type Child } from "../kit/dom.ts";
 import { copyButton, download, openFileButton } from "../kit/transfer.ts";
+import type { Context } from "../shell/navigation.ts";
+import { addListed } from "./add-listed.ts";
 
 const MAX_IMPORTED = 200;
 const MAX_NOTES = 20;
@@ -88,6 +90,10 @@ export function showImport(add: (servers: RemoteEntry[]) => void): Promise<void>
       ),
     ],
   });
+}
+
+export function importAll(context: Context): Promise<void> {
+  return showImport((servers) => addListed(context, servers));
 }
 
 /** The person's choice of the parts of addresses that exports keep. */

@@ -1,14 +1,23 @@
+import { rememberName } from "../../app/succession.ts";
 import type { RemoteServer } from "../../bridge/remote-server.ts";
 import { button } from "../kit/controls.ts";
-import { confirmAction } from "../kit/dialog.ts";
 import type { Context } from "../shell/navigation.ts";
+import { confirmLeaving, hasWork, KEPT_AND_FORGOTTEN } from "../sign-in/leave-account.ts";
 
 export function removeButton({ app }: Context, server: RemoteServer): HTMLElement {
+  function run(): void {
+    rememberName(app, server.id, server.alias.peek());
+    app.servers.remove(server);
+    app.wire.clear(server);
+  }
   async function remove(): Promise<void> {
-    const hasSomethingToLose = server.connection.info.peek() !== undefined || server.identity.peek() !== "";
-    const message = "Its credentials and grants are forgotten. Its policies, saved calls and activity are kept.";
-    if (!hasSomethingToLose || (await confirmAction(`Remove ${server.alias.peek()}?`, message, "Remove")))
-      app.servers.remove(server);
+    const hasSomethingToLose = server.connection.info.peek() || server.identity.peek() || (await hasWork(app, server));
+    if (!hasSomethingToLose) return run();
+    await confirmLeaving(app, server, {
+      title: `Remove ${server.alias.peek()}?`,
+      message: KEPT_AND_FORGOTTEN,
+      action: { label: "Remove", run },
+    });
   }
   return button("Remove server", remove, { class: "danger" });
 }

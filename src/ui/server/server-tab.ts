@@ -11,6 +11,7 @@ import { policyEditor } from "../policy/policy-editor.ts";
 import type { Context } from "../shell/navigation.ts";
 import { addressOf, statusOf } from "../shell/status.ts";
 import { authPanel } from "../sign-in/auth-panel.ts";
+import { signOut } from "../sign-in/leave-account.ts";
 import { checkView } from "./check-view.ts";
 import { removeButton } from "./remove.ts";
 
@@ -127,6 +128,11 @@ export function serverTab(context: Context, server: RemoteServer): HTMLElement {
     section("Check", checkView(app, server)),
     section("Settings", settings(context, server)),
     section("Policy for agents", policyEditor(app, server)),
-    server.id !== DEMO_URL && !isStdio(server.id) && section("Credentials", authPanel(server.auth)),
+    server.id !== DEMO_URL &&
+      !isStdio(server.id) &&
+      section(
+        "Credentials",
+        authPanel(server.auth, () => signOut(app, server)),
+      ),
   );
 }

@@ -11,6 +11,7 @@ import { copyButton } from "../kit/transfer.ts";
 import type { Context } from "../shell/navigation.ts";
 import { addressOf, statusOf } from "../shell/status.ts";
 import { authPanel } from "../sign-in/auth-panel.ts";
+import { signOut } from "../sign-in/leave-account.ts";
 import { removeButton } from "./remove.ts";
 
 /** A diagnosis ends in the header lines to send, where there are any. */
@@ -56,6 +57,7 @@ function fullView(context: Context, server: RemoteServer): HTMLElement {
     const state = connection.state.value;
     return state.status === "failed" || state.status === "reconnecting" ? state.error : undefined;
   });
+  const credentials = (): HTMLElement => authPanel(server.auth, () => signOut(context.app, server));
   const needsSignIn = (): boolean =>
     status.value === "needs-sign-in" || status.value === "ready" || hasCode(error.value, "sign-in-failed");
   return el(
@@ -74,10 +76,10 @@ function fullView(context: Context, server: RemoteServer): HTMLElement {
     ),
     swap(needsSignIn, (needed) =>
       needed
-        ? authPanel(server.auth)
+        ? credentials()
         : when(
             () => error.value !== undefined && !server.options.stdio,
-            () => fold("Credentials", () => authPanel(server.auth)),
+            () => fold("Credentials", credentials),
           ),
     ),
     el("div", { class: "row" }, retryButton(context, server), removeButton(context, server)),

@@ -1,6 +1,5 @@
 // What the sidebar, the first screen and the palette can all do.
 import { DEMO_URL } from "../../app/servers.ts";
-import { messageOf } from "../../base/errors.ts";
 import { openServer } from "./connect-form.ts";
 import type { Context } from "./navigation.ts";
 
@@ -8,17 +7,9 @@ export function openDemo(context: Context): Promise<unknown> {
   return openServer(context, { url: DEMO_URL, name: "demo" });
 }
 
-export async function importServers({ app, nav }: Context): Promise<void> {
-  const { showImport } = await import("../server-lists/dialogs.ts");
-  await showImport((servers) => {
-    for (const server of servers) {
-      try {
-        nav.go({ server: app.servers.add(server), tab: "Tools" });
-      } catch (error) {
-        app.reportProblem(`"${server.name}" was not added: ${messageOf(error)}`);
-      }
-    }
-  });
+export async function importServers(context: Context): Promise<void> {
+  const { importAll } = await import("../server-lists/dialogs.ts");
+  await importAll(context);
 }
 
 export async function exportServers({ app }: Context): Promise<void> {

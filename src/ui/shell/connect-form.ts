@@ -5,22 +5,22 @@ import type { RemoteServer } from "../../bridge/remote-server.ts";
 import { errorNotice, textInput } from "../kit/controls.ts";
 import { el } from "../kit/dom.ts";
 import type { Context } from "./navigation.ts";
+import { showNote } from "./note.ts";
 
-/** The server last typed, while it has never answered. Typing another address corrects it. */
-let unproven: RemoteServer | undefined;
-
-/** Adds a server and shows it. Throws at once where the address cannot be one. */
-export function openServer({ app, nav }: Context, added: NewServer): Promise<RemoteServer> {
-  const server = app.servers.add(added);
+/** Adds a server and shows it. One that was given without its path is followed to where it does answer. */
+export async function openServer(context: Context, added: NewServer): Promise<RemoteServer> {
+  const { app, nav } = context;
+  const hasPolicies = Object.keys(app.policies.current.peek()).length > 0;
+  const server = hasPolicies
+    ? (await import("../../app/succession.ts")).addSuccessor(app, added, showNote)
+    : app.servers.add(added);
   nav.go({ server, tab: "Tools" });
-  return app.servers.settle(server).then((settled) => {
-    if (settled !== server) nav.go({ server: settled });
-    return settled;
-  });
-}
-
-function isTypo({ connection, identity }: RemoteServer): boolean {
-  return connection.state.peek().status === "failed" && !connection.info.peek() && !identity.peek();
+  await server.connection.settled();
+  const url = await app.bridge.findEndpoint(server);
+  if (!url || !app.bridge.servers.peek().includes(server)) return server;
+  // One that has credentials or has worked is no slip of the pen, and is the person's to remove.
+  if (!server.identity.peek() && !server.options.remembered) app.servers.remove(server);
+  return openServer(context, { url });
 }
 
 export function connectForm(context: Context): HTMLElement {
@@ -30,13 +30,9 @@ export function connectForm(context: Context): HTMLElement {
   async function connect(event: Event): Promise<void> {
     event.preventDefault();
     const typed = nav.typedUrl.peek();
-    const known = app.bridge.servers.peek();
     error.value = "";
     try {
-      const opening = openServer(context, { url: typed });
-      if (unproven && unproven !== nav.server.peek() && isTypo(unproven)) app.servers.remove(unproven);
-      const server = await opening;
-      if (!known.includes(server)) unproven = server;
+      const server = await openServer(context, { url: typed });
       if (server.connection.state.peek().status !== "failed" && nav.typedUrl.peek() === typed) nav.typedUrl.value = "";
     } catch (caught) {
       error.value = messageOf(caught);

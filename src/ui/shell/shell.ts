@@ -67,6 +67,11 @@ export function shell(app: App): HTMLElement {
     event.preventDefault();
     filter.focus();
   });
+  watch(() => {
+    for (const server of app.bridge.servers.value)
+      if (server.identity.value)
+        void import("../sign-in/leave-account.ts").then(({ followAccount }) => followAccount(app, server));
+  });
   // Someone who comes back from an editor has probably just changed the server.
   addEventListener("focus", () => void context.nav.server.peek()?.connection.refreshStale(AWAY_MS));
   return el(

@@ -7,7 +7,7 @@ import { authStatus, rememberBox } from "./status.ts";
 import { traceView } from "./trace-view.ts";
 
 /** Everything about one server's sign-in and credentials. */
-export function authPanel(auth: ServerAuth): HTMLElement {
+export function authPanel(auth: ServerAuth, signOut = (): unknown => auth.signOut()): HTMLElement {
   /** Opens by itself when it holds what the person needs next. */
   const section = (title: string, content: () => Child, isNeeded: (state: AuthState) => boolean): HTMLElement => {
     const details = fold(title, () => el("div", { class: "stack auth-section" }, content()));
@@ -36,8 +36,12 @@ export function authPanel(auth: ServerAuth): HTMLElement {
         () => button("Cancel", () => auth.cancelSignIn()),
       ),
       when(
+        () => status() === "signed-in",
+        () => button("Use another account", () => auth.signIn({ anotherAccount: true })),
+      ),
+      when(
         () => auth.identity.value !== "",
-        () => button("Sign out", () => auth.signOut()),
+        () => button("Sign out", signOut),
       ),
       rememberBox(auth),
     ),

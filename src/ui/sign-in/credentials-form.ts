@@ -2,6 +2,7 @@
 import { computed, signal } from "@preact/signals-core";
 import type { Credentials, ServerAuth } from "../../auth/types.ts";
 import { BridgeError } from "../../base/errors.ts";
+import { jsonEqual } from "../../base/json.ts";
 import { isLocalHost } from "../../base/url.ts";
 import { button, labelled, notice, select, textInput } from "../kit/controls.ts";
 import { el, swap, type Child } from "../kit/dom.ts";
@@ -48,7 +49,7 @@ function headerRows(saved: Record<string, string>): { view: Child; read: () => R
   };
 }
 
-function form(auth: ServerAuth, saved: Credentials): HTMLElement {
+function form(auth: ServerAuth, saved: Credentials, onSave: (entered: Credentials) => void): HTMLElement {
   const kind = signal(KINDS.find(([name]) => saved[name])?.[0] ?? "bearer");
   const bearer = signal(saved.bearer ?? "");
   const header = signal(saved.apiKey?.header ?? "X-API-Key");
@@ -73,7 +74,7 @@ function form(auth: ServerAuth, saved: Credentials): HTMLElement {
     if (kind.value === "basic" && username.value.includes(":")) {
       throw new BridgeError("bad-input", "Basic authentication cannot carry a user name with a colon in it.");
     }
-    auth.setCredentials({ [kind.value]: typed[kind.value], headers: extra.read() });
+    onSave({ [kind.value]: typed[kind.value], headers: extra.read() });
   };
 
   const { protocol, hostname, host } = new URL(auth.url);
@@ -94,10 +95,18 @@ function form(auth: ServerAuth, saved: Credentials): HTMLElement {
 }
 
 export function credentialsForm(auth: ServerAuth): HTMLElement {
-  // Built anew when the credentials are dropped, so that no secret outlives a sign-out in a field.
-  const held = computed(() => auth.identity.value !== "");
+  // Built anew when the credentials are dropped or changed elsewhere, so that no secret outlives them in a field.
+  let entered: Credentials | undefined;
+  let shown: Credentials | undefined;
+  const build = computed(() => {
+    const held = auth.credentials.value;
+    // A token's renewal in another tab brings an equal copy, which must not cost what is being typed.
+    if (!jsonEqual(held, entered)) shown = { ...held };
+    entered = held;
+    return shown;
+  });
   return swap(
-    () => held.value,
-    () => form(auth, auth.credentials.peek()),
+    () => build.value,
+    () => form(auth, auth.credentials.peek(), (credentials) => auth.setCredentials((entered = credentials))),
   );
 }

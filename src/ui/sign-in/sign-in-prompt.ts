@@ -1,4 +1,5 @@
 import { computed } from "@preact/signals-core";
+import { areDifferent } from "../../auth/account.ts";
 import type { ServerAuth } from "../../auth/types.ts";
 import { abortable } from "../../base/async.ts";
 import { button, fold } from "../kit/controls.ts";
@@ -18,9 +19,19 @@ interface OpenPrompt {
   answer: Promise<boolean>;
   waiting: number;
   dismiss: AbortController;
+  /** These two are as they were when the prompt opened. */
+  ended: unknown;
+  account: string;
 }
 
 const open = new WeakMap<ServerAuth, OpenPrompt>();
+
+/** Whether a call is waiting for the sign-in that has just happened, and will go on under it. */
+export function isAwaitedSignIn(auth: ServerAuth): boolean {
+  const prompt = open.get(auth);
+  if (!prompt?.waiting || !auth.identity.peek()) return false;
+  return prompt.ended === auth.ended.peek() && !areDifferent(prompt.account, auth.account.peek());
+}
 
 async function show({ serverName, auth, parent }: SignInPrompt, signal: AbortSignal): Promise<boolean> {
   const before = auth.identity.peek();
@@ -58,7 +69,13 @@ export async function promptSignIn(request: SignInPrompt): Promise<boolean> {
   let prompt = open.get(auth);
   if (!prompt || prompt.dismiss.signal.aborted) {
     const dismiss = new AbortController();
-    prompt = { answer: show(request, dismiss.signal), waiting: 0, dismiss };
+    prompt = {
+      answer: show(request, dismiss.signal),
+      waiting: 0,
+      dismiss,
+      ended: auth.ended.peek(),
+      account: auth.account.peek(),
+    };
     open.set(auth, prompt);
   }
   prompt.waiting++;

@@ -1,5 +1,7 @@
 // What the prompt and the panel both show: where signing in stands, and the way on.
+import { nameIn } from "../../auth/oauth/claims.ts";
 import type { AuthState, Remedy, ServerAuth } from "../../auth/types.ts";
+import { clip } from "../../base/text.ts";
 import { button, checkbox, facts, notice } from "../kit/controls.ts";
 import { el, swap, type Child } from "../kit/dom.ts";
 
@@ -8,12 +10,22 @@ function factList(pairs: Remedy["facts"] = []): Child {
   return rows.length > 0 && el("div", { class: "auth-facts" }, facts(Object.fromEntries(rows)));
 }
 
+/** Who the credentials say that they are for. A typed user name may be a key, so it is not shown. */
+function holderOf({ claims, credentials }: ServerAuth): string {
+  const { sub } = claims.value;
+  const id = typeof sub === "string" && !credentials.value.basic ? sub : "";
+  return clip((nameIn(claims.value) ?? id).replace(/\p{C}/gu, ""), 100);
+}
+
 function describe(auth: ServerAuth, state: AuthState): Child {
   switch (state.status) {
     case "none":
       return el("p", { class: "soft" }, "You are not signed in, and no credentials are sent.");
     case "manual":
-      return notice("good", "The saved credentials go with each request.");
+      return notice(
+        "good",
+        () => `The saved credentials${holderOf(auth) && ` of ${holderOf(auth)}`} go with each request.`,
+      );
     case "needs-sign-in":
       return notice("warn", state.message);
     case "signing-in":
@@ -27,7 +39,7 @@ function describe(auth: ServerAuth, state: AuthState): Child {
       const until = state.expiresAt === undefined ? "The provider ends it" : new Date(state.expiresAt).toLocaleString();
       return notice(
         "good",
-        "You are signed in.",
+        () => `You are signed in${holderOf(auth) && ` as ${holderOf(auth)}`}.`,
         factList([
           ["Provider", state.issuer],
           ["Scope", state.scope || "The provider's default"],

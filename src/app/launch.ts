@@ -1,0 +1,76 @@
+// The launcher's servers. It names them at every load of the page, which must not undo what the person did since.
+import { effect, untracked } from "@preact/signals-core";
+import { headersFor } from "../auth/credentials.ts";
+import { asList, asRecord, valueAt } from "../base/json.ts";
+import { shortHash } from "../base/names.ts";
+import type { RemoteServer } from "../bridge/remote-server.ts";
+import type { App } from "./app.ts";
+import { changeHeaders } from "./listed-headers.ts";
+import { connectLauncher, type Launcher as Relay } from "./relay-client.ts";
+import { stored } from "./stored.ts";
+import { inherit, type Tell } from "./succession.ts";
+
+export interface Launcher extends Relay {
+  /** Gives a server the headers of its entry, before its first request. */
+  prepare(server: RemoteServer): void;
+  /** Saves the servers, once for each launch. */
+  addServers(app: App, tell: Tell): void;
+}
+
+interface LaunchMemory {
+  /** The last launch whose servers were saved. */
+  added?: string;
+  /** `LAUNCH URL` for each server that was signed out of. */
+  signedOut?: string[];
+  /** By URL and name, a hash of each header that an entry last gave. It is kept as long as the credentials are. */
+  given?: Record<string, Record<string, string> | undefined>;
+}
+
+/** Rejects if the launcher does not take the token. */
+export async function joinLaunch(token: () => string | null): Promise<Launcher> {
+  const relay = await connectLauncher(token);
+  const launch = shortHash(token() ?? "");
+  // Without this memory, each load counts as a new launch, which is not worth a warning.
+  const device = stored<LaunchMemory>("gangway:launch", {}, () => {});
+  const tab = stored<LaunchMemory>("gangway:launch", {}, () => {}, "sessionStorage");
+  const signedOut = (): string[] => asList(device.current.peek().signedOut).map(String);
+
+  function prepare({ id, auth }: RemoteServer): void {
+    const entry = relay.servers.find(({ url }) => url === id);
+    if (!entry || entry.stdio) return;
+    const headers = headersFor({ headers: entry.headers });
+    const hashes = Object.fromEntries(Object.entries(headers).map(([name, value]) => [name, shortHash(value)]));
+    const memory = auth.remember.peek() ? device : tab;
+    const before = auth.identity.peek() ? asRecord(valueAt(memory.current.peek(), ["given", id])) : {};
+    const changed = Object.keys({ ...before, ...hashes }).filter((name) => before[name] !== hashes[name]);
+    // A header that the entry has dropped goes too, unless the person has made it their own.
+    const applies = (name: string): boolean =>
+      name in headers || shortHash(auth.headers.peek()[name] ?? "") === before[name];
+    const mark = `${launch} ${id}`;
+    if (!signedOut().includes(mark))
+      changeHeaders(auth, Object.fromEntries(changed.filter(applies).map((name) => [name, headers[name]])));
+
+    tab.update((all) => ({ ...all, given: { ...all.given, [id]: hashes } }));
+    effect(() => {
+      const kept = auth.remember.value ? hashes : undefined;
+      untracked(() => device.update((all) => ({ ...all, given: { ...all.given, [id]: kept } })));
+    });
+    auth.ended.subscribe((ended) => {
+      if (ended?.by !== "sign-out") return;
+      const others = signedOut().filter((other) => other.startsWith(launch) && other !== mark);
+      device.update((all) => ({ ...all, signedOut: [...others, mark] }));
+    });
+  }
+
+  function addServers(app: App, tell: Tell): void {
+    if (device.current.peek().added === launch) return;
+    const urls = relay.servers.map(({ url }) => url);
+    for (const { url, name } of relay.servers) {
+      inherit(app, { url, name }, tell, urls);
+      if (!app.servers.saved().some((saved) => saved.url === url)) app.servers.add({ url, name });
+    }
+    device.update((all) => ({ ...all, added: launch }));
+  }
+
+  return { ...relay, prepare, addServers };
+}

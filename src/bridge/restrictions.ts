@@ -1,0 +1,59 @@
+// Passing a policy's restrictions to another server, and none of its permissions.
+import { jsonEqual, mapStrings } from "../base/json.ts";
+import { mask } from "../secrets/mask.ts";
+import { looksSecret, readsAsWords } from "../secrets/names.ts";
+import { ownPolicy, resolveRateLimit, type Fill, type Policy, type RateLimit, type ServerPolicy } from "./policy.ts";
+
+export interface Carried {
+  policy: ServerPolicy;
+  /** The fills whose values stayed behind. */
+  withheld: string[];
+}
+
+/** The new server's schemas are not known yet, so any value that is more than words may be a key. */
+function mayBeSecret(value: unknown): boolean {
+  return mask(value, {}) !== value || mapStrings(value, (text) => (readsAsWords(text) ? text : "")) !== value;
+}
+
+function stricterLimit(own: RateLimit | undefined, earlier: RateLimit | undefined): RateLimit | undefined {
+  if (!earlier) return own;
+  const [one, other] = [resolveRateLimit(own), resolveRateLimit(earlier)];
+  const least = { perSecond: Math.min(one.perSecond, other.perSecond), burst: Math.min(one.burst, other.burst) };
+  if (jsonEqual(least, one)) return own;
+  return jsonEqual(least, other) ? earlier : least;
+}
+
+/** `own` with the restrictions of `earlier` added. Unless it is the same party that gets them, no secret is among them. */
+export function carryRestrictions(own: ServerPolicy, earlier: ServerPolicy, isSameParty: boolean): Carried {
+  const withheld: string[] = [];
+
+  function carry(to: Policy, from: Policy): Policy {
+    const policy = { ...to };
+    if (from.consent === "block") policy.consent = "block";
+    if (from.enabled === false) policy.enabled = false;
+    if (from.maxResultChars) policy.maxResultChars = Math.min(from.maxResultChars, to.maxResultChars ?? Infinity);
+    const rateLimit = stricterLimit(to.rateLimit, from.rateLimit);
+    if (rateLimit) policy.rateLimit = rateLimit;
+    const rules = from.redact?.filter((rule) => !to.redact?.some((other) => jsonEqual(rule, other))) ?? [];
+    if (rules.length > 0) policy.redact = [...(to.redact ?? []), ...rules];
+
+    for (const [name, fill] of Object.entries(from.enrich ?? {})) {
+      if (to.enrich && Object.hasOwn(to.enrich, name)) continue;
+      const isSecret = looksSecret(name);
+      const staysBehind = !isSameParty && "value" in fill && fill.value !== "" && (isSecret || mayBeSecret(fill.value));
+      const pinned: Fill = staysBehind ? { value: "" } : fill;
+      policy.enrich = { ...policy.enrich, [name]: pinned };
+      if (staysBehind) withheld.push(name);
+      // An empty key opens nothing, but an empty filter may match everything.
+      if (staysBehind && !isSecret) policy.consent = "block";
+    }
+    return policy;
+  }
+
+  const policy: ServerPolicy = carry(own, earlier);
+  for (const [name, from] of Object.entries(earlier.tools ?? {})) {
+    const carried = carry(ownPolicy(own, name) ?? {}, from);
+    if (Object.keys(carried).length > 0) policy.tools = { ...policy.tools, [name]: carried };
+  }
+  return { policy, withheld };
+}
