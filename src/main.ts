@@ -4,7 +4,6 @@ import { findLauncher } from "./app/launcher.ts";
 import { askPerson } from "./ui/asking/ask-person.ts";
 import { emptyState } from "./ui/kit/controls.ts";
 import { el } from "./ui/kit/dom.ts";
-import { showNote } from "./ui/shell/note.ts";
 import { shell } from "./ui/shell/shell.ts";
 
 /** The address that the build was told the site would have, or "". */
@@ -29,7 +28,7 @@ async function start(): Promise<void> {
     ...askPerson(() => app.bridge),
   });
   document.body.append(shell(app));
-  app.launcher?.addServers(app, showNote);
+  app.launcher?.addServers(app, (note) => void import("./ui/shell/note.ts").then(({ showNote }) => showNote(note)));
 }
 
 if (isFramedByAnotherSite()) {

@@ -11,7 +11,7 @@ const recordOf = (isGood: (item: unknown) => boolean) => (value: unknown) =>
   isRecord(value) && Object.values(value).every(isGood);
 
 const CHECKS: Record<string, (value: unknown) => boolean> = {
-  consent: (value) => value === "ask" || value === "allow" || value === "block",
+  consent: (value) => ["ask", "allow", "block"].includes(value as string),
   enabled: (value) => typeof value === "boolean",
   cacheMs: isNumber,
   maxResultChars: isNumber,

@@ -81,7 +81,7 @@ function takeOver(app: App, url: string, name: string, predecessors: string[], t
     const from = isStdio(earlier) ? "its earlier command" : shownAddress(earlier);
     const emptied =
       withheld.length > 0
-        ? ` The filled-in ${[...new Set(withheld)].join(", ")} may be secret and was emptied. Enter it again, and lift any block that stands in for it.`
+        ? ` The filled-in ${[...new Set(withheld)].join(", ")} may be secret and was emptied. Enter it again, and check whether its tool is now blocked.`
         : "";
     tell(`${name} took over the restrictions of ${from}, but no grants.${emptied} Its policy is on the Server tab.`);
   }

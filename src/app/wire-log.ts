@@ -106,11 +106,11 @@ export class WireLog {
     else this.note(server, { direction: "in", startedAt: Date.now() }, line);
   }
 
-  /** With a server, drops only its rows. A request that is still open does not come back with its reply. */
-  clear(server?: RemoteServer): void {
+  /** Drops all rows, or those that match. One that matches does not come back with its reply. */
+  clear(matches?: (row: WireRow) => boolean): void {
     for (const row of this.#rows.values()) {
-      if (server && row.server !== server) continue;
-      if (server) this.#dropped.add(row.entry);
+      if (matches?.(row) === false) continue;
+      if (matches) this.#dropped.add(row.entry);
       this.#rows.delete(row.entry);
       this.#open.delete(row.entry);
       this.#size -= row.size;

@@ -51,6 +51,7 @@ test("a new credential clears what is current in each tab that follows it", asyn
   await expect(app.result).toBeHidden();
   await expect(queryOf(app)).toHaveValue("");
   await expect(page.getByRole("region", { name: "Wire log" })).not.toContainText("tools/call");
+  await expect(page.getByRole("region", { name: "Wire log" })).toContainText("server/discover");
   await app.tab("Server");
   await expect(page.getByLabel("Token", { exact: true })).toHaveValue("token-of-bob");
   await app.tab("Chat");

@@ -85,7 +85,7 @@ test("bad fields in saved servers and credentials cost only themselves", async (
   await page.evaluate(
     (all) =>
       all.forEach(([url, value]) => localStorage.setItem(`gangway.auth ${url}`, JSON.stringify({ format: 1, value }))),
-    held.map((value, index) => [at(index), value]),
+    held.map((value, index) => [at(index), value] as const),
   );
   await page.reload();
   await expect(app.servers.getByRole("link")).toHaveText(fields.map(() => /Connected/));

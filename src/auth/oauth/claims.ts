@@ -1,5 +1,5 @@
 // What a provider tells of who signed in. No scope is asked for on its account.
-import { asRecord, type JsonObject } from "../../base/json.ts";
+import { asRecord, tryParseJson, type JsonObject } from "../../base/json.ts";
 import { openableUrl } from "../../base/url.ts";
 import { claimsIn } from "../account.ts";
 import { scopesOf } from "../challenge.ts";
@@ -14,17 +14,20 @@ export function nameIn(claims: JsonObject): string | undefined {
 }
 
 /** It stays out of the trace, which people copy into bug reports. */
-async function askUserinfo(context: AuthContext, { provider, scope, accessToken }: Tokens): Promise<JsonObject> {
+async function askUserinfo(
+  context: AuthContext,
+  { provider, requestedScope, accessToken }: Tokens,
+): Promise<JsonObject> {
   const endpoint = openableUrl(provider.userinfo_endpoint ?? "");
   const isProviders = endpoint?.origin === new URL(provider.token_endpoint!).origin;
-  if (!endpoint || !isProviders || !scopesOf(scope).includes("openid")) return {};
+  if (!endpoint || !isProviders || !scopesOf(requestedScope).includes("openid")) return {};
   const response = await (context.relay ?? context.oauthFetch)(endpoint.href, {
     headers: { authorization: `Bearer ${accessToken}` },
     redirect: "manual",
     credentials: "omit",
     signal: AbortSignal.timeout(USERINFO_MS),
   });
-  return response.ok ? asRecord(await response.json()) : {};
+  return response.ok ? asRecord(tryParseJson(await response.text())) : {};
 }
 
 /** From the ID token, else the access token, and from the userinfo endpoint where those give no name. */

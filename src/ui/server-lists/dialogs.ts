@@ -13,7 +13,7 @@ import { dialogActions, showDialog } from "../kit/dialog.ts";
 import { el, swap, when, type Child } from "../kit/dom.ts";
 import { copyButton, download, openFileButton } from "../kit/transfer.ts";
 import type { Context } from "../shell/navigation.ts";
-import { addListed } from "./add-listed.ts";
+import { addListed } from "./add-servers.ts";
 
 const MAX_IMPORTED = 200;
 const MAX_NOTES = 20;

@@ -8,7 +8,7 @@ export function removeButton({ app }: Context, server: RemoteServer): HTMLElemen
   function run(): void {
     rememberName(app, server.id, server.alias.peek());
     app.servers.remove(server);
-    app.wire.clear(server);
+    app.wire.clear((row) => row.server === server);
   }
   async function remove(): Promise<void> {
     const hasSomethingToLose = server.connection.info.peek() || server.identity.peek() || (await hasWork(app, server));

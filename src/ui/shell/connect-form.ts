@@ -5,14 +5,13 @@ import type { RemoteServer } from "../../bridge/remote-server.ts";
 import { errorNotice, textInput } from "../kit/controls.ts";
 import { el } from "../kit/dom.ts";
 import type { Context } from "./navigation.ts";
-import { showNote } from "./note.ts";
 
 /** Adds a server and shows it. One that was given without its path is followed to where it does answer. */
 export async function openServer(context: Context, added: NewServer): Promise<RemoteServer> {
   const { app, nav } = context;
   const hasPolicies = Object.keys(app.policies.current.peek()).length > 0;
   const server = hasPolicies
-    ? (await import("../../app/succession.ts")).addSuccessor(app, added, showNote)
+    ? (await import("../server-lists/add-servers.ts")).addTyped(app, added)
     : app.servers.add(added);
   nav.go({ server, tab: "Tools" });
   await server.connection.settled();

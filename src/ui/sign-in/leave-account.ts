@@ -2,6 +2,7 @@
 import { signal } from "@preact/signals-core";
 import type { App } from "../../app/app.ts";
 import { onTenureChange } from "../../app/sign-in-changes.ts";
+import type { WireRow } from "../../app/wire-log.ts";
 import { workKey } from "../../app/work-keys.ts";
 import { workStoreOf } from "../../app/work-store.ts";
 import type { RemoteServer } from "../../bridge/remote-server.ts";
@@ -54,6 +55,11 @@ export async function signOut(app: App, server: RemoteServer): Promise<void> {
   });
 }
 
+/** By the time that a change is told, the next session's first requests have left. */
+function isOpening({ entry: { message, durationMs } }: WireRow): boolean {
+  return durationMs === undefined && ["server/discover", "initialize", "tools/list"].includes(message?.method ?? "");
+}
+
 const followed = new WeakSet<RemoteServer>();
 
 /** From now on, keeps what one account left from being shown as the next one's. */
@@ -63,7 +69,7 @@ export function followAccount(app: App, server: RemoteServer): void {
   const setDraftsAside = (): Promise<void> => workStoreOf(app).setDraftsAside(workKey(server.id));
   onTenureChange(server.auth, (hadCredentials) => {
     if (!hadCredentials) return;
-    app.wire.clear(server);
+    app.wire.clear((row) => row.server === server && !isOpening(row));
     void setDraftsAside();
   });
   async function offerDeletion(): Promise<void> {
@@ -71,7 +77,7 @@ export function followAccount(app: App, server: RemoteServer): void {
     if (!(await hasWork(app, server))) return;
     await confirmLeaving(app, server, {
       title: `Another account now uses ${server.alias.peek()}`,
-      message: "The grants of the account before have ended. Saved calls, conversations and activity are kept.",
+      message: "The earlier account's grants have ended. Saved calls, conversations and activity are kept.",
     });
   }
   server.auth.ended.subscribe((ended) => ended?.by === "another-account" && void offerDeletion());

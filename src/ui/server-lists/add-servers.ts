@@ -1,10 +1,17 @@
+// Adding servers, and telling the person what they took over or did not get.
+import type { App } from "../../app/app.ts";
+import type { NewServer } from "../../app/servers.ts";
 import type { RemoteEntry } from "../../server-lists/read.ts";
 import { importHeaders } from "../../app/listed-headers.ts";
-import { inherit } from "../../app/succession.ts";
+import { addSuccessor, inherit } from "../../app/succession.ts";
 import { messageOf } from "../../base/errors.ts";
 import type { RemoteServer } from "../../bridge/remote-server.ts";
 import type { Context } from "../shell/navigation.ts";
 import { showNote } from "../shell/note.ts";
+
+export function addTyped(app: App, added: NewServer): RemoteServer {
+  return addSuccessor(app, added, showNote);
+}
 
 /** Adds the servers of an imported list. */
 export function addListed({ app, nav }: Context, servers: RemoteEntry[]): void {
