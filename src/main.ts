@@ -28,6 +28,7 @@ async function start(): Promise<void> {
     ...askPerson(() => app.bridge),
   });
   document.body.append(shell(app));
+  app.launcher?.addServers(app, (note) => void import("./ui/shell/note.ts").then(({ showNote }) => showNote(note)));
 }
 
 if (isFramedByAnotherSite()) {

@@ -2,13 +2,13 @@
 import { computed, effect, signal, untracked, type ReadonlySignal, type Signal } from "@preact/signals-core";
 import { jsonEqual, valueAt } from "../base/json.ts";
 import type { ToolSource } from "../bridge/call.ts";
-import type { Policy, ServerPolicy } from "../bridge/policy.ts";
+import type { Policy } from "../bridge/policy.ts";
 import { addGangwayTools } from "../webmcp/gangway-tools.ts";
 import type { Launcher } from "./launcher.ts";
 import { browserPlatform } from "./platform.ts";
 import { STRAY_OUTPUT } from "../relay/protocol.ts";
 import { createRuntime, type Runtime, type RuntimeOptions } from "./runtime.ts";
-import { arePolicies, withSetting, type SavedPolicies } from "./saved-policies.ts";
+import { readPolicy, withSetting, type SavedPolicies } from "./saved-policies.ts";
 import { Servers } from "./servers.ts";
 import { stored, type Stored } from "./stored.ts";
 import { WireLog } from "./wire-log.ts";
@@ -27,6 +27,8 @@ export interface App extends Runtime {
   settings: Stored<Settings>;
   /** The stored policies or settings cannot be read. */
   mustStayPaused: ReadonlySignal<boolean>;
+  /** By source id, as stored and unchecked. */
+  policies: Stored<SavedPolicies>;
   /** What the person must be told of, until they dismiss it. */
   problems: Signal<readonly string[]>;
   reportProblem: (message: string) => void;
@@ -68,11 +70,13 @@ export function createApp({ launcher, ...options }: AppOptions): App {
   });
 
   // Policies outlast a server's removal, so that its redaction rules still hold if it is added again.
-  const policies = stored<SavedPolicies>("gangway:policies", {}, reportProblem, "localStorage", arePolicies);
+  const policies = stored<SavedPolicies>("gangway:policies", {}, reportProblem);
   effect(() => {
     const all = policies.current.value;
-    for (const { id, policy } of bridge.catalogue.sources.value) {
-      const saved = (valueAt(all, [id]) ?? {}) as ServerPolicy;
+    for (const { id, alias, policy } of bridge.catalogue.sources.value) {
+      const saved = readPolicy(valueAt(all, [id]) ?? {}, (part) =>
+        reportProblem(`The stored "${part}" of ${alias.peek()} is damaged, and blocks agents until you set it again.`),
+      );
       if (!jsonEqual(saved, policy.peek())) untracked(() => (policy.value = saved));
     }
   });
@@ -106,5 +110,16 @@ export function createApp({ launcher, ...options }: AppOptions): App {
       if (connection.state.peek().status === "reconnecting") void connection.connect();
   });
 
-  return { ...runtime, launcher, servers, wire, settings, mustStayPaused, problems, reportProblem, setPolicy };
+  return {
+    ...runtime,
+    launcher,
+    servers,
+    wire,
+    settings,
+    policies,
+    mustStayPaused,
+    problems,
+    reportProblem,
+    setPolicy,
+  };
 }

@@ -56,14 +56,13 @@ export function createRuntime(options: RuntimeOptions): Runtime {
     if (!endpoint) return;
     const uploading = new AbortController();
     // Set at once, so that no record slips past the queue while the code loads.
-    audit.endpoint = endpoint;
+    audit.setEndpoint(endpoint);
     void import("./audit/upload.ts").then(({ uploadRecords }) =>
       uploadRecords(log, endpoint, (failure) => (uploadFailure.value = failure), uploading.signal),
     );
     return () => {
       uploading.abort();
-      // On closing, the last records are still to be stored, and must be queued for the next visit.
-      if (!closed.aborted) audit.endpoint = undefined;
+      audit.setEndpoint(undefined);
       uploadFailure.value = undefined;
     };
   });

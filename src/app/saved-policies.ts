@@ -1,14 +1,38 @@
 // The policies of all sources as they are stored, by the source's id.
-import { asList, asRecord, isRecord, jsonEqual, valueAt, withValueAt, type Path } from "../base/json.ts";
+import {
+  asList,
+  asRecord,
+  isRecord,
+  jsonEqual,
+  valueAt,
+  withValueAt,
+  type JsonObject,
+  type Path,
+} from "../base/json.ts";
+import { isRule, SETTINGS } from "../bridge/policy-settings.ts";
 import type { ServerPolicy } from "../bridge/policy.ts";
 
 export type SavedPolicies = Record<string, ServerPolicy>;
 
-/** Whether each policy, and each of its tools', has a shape in which its rules can be found. */
-export function arePolicies(all: unknown): boolean {
-  const isPolicy = (policy: unknown): boolean =>
-    isRecord(policy) && Array.isArray(policy.redact ?? []) && arePolicies(policy.tools ?? {});
-  return isRecord(all) && Object.values(all).every(isPolicy);
+/**
+ * A stored policy, checked. What cannot be read may have been a restriction, so it blocks agents in its place.
+ * `onDamage` is told the name of each part that is left out.
+ */
+export function readPolicy(saved: unknown, onDamage: (part: string) => void, name = "policy"): ServerPolicy {
+  const policy: JsonObject = isRecord(saved) ? { ...saved } : {};
+  const damaged = isRecord(saved)
+    ? Object.entries(SETTINGS).flatMap(([key, isValid]) => (key in saved && !isValid(saved[key]) ? key : []))
+    : [name];
+  for (const key of damaged) {
+    onDamage(key);
+    if (key === "redact" && Array.isArray(policy.redact)) policy.redact = policy.redact.filter(isRule);
+    else delete policy[key];
+    policy.consent = "block";
+  }
+  policy.tools &&= Object.fromEntries(
+    Object.entries(policy.tools).map(([tool, own]) => [tool, readPolicy(own, onDamage, tool)]),
+  );
+  return policy;
 }
 
 /**

@@ -32,7 +32,6 @@ export function stored<T>(
   empty: T,
   onProblem: (message: string) => void,
   area: "localStorage" | "sessionStorage" = "localStorage",
-  isWhole: (value: T) => boolean = () => true,
 ): Stored<T> {
   const isShared = area === "localStorage";
   const current = signal(empty);
@@ -47,7 +46,7 @@ export function stored<T>(
     const { version, value, seen } = text === null ? ({ value: empty } as JsonObject) : asRecord(tryParseJson(text));
     if (Number(version) > FORMAT_VERSION) throw new Error("a newer version of Gangway wrote it");
     const usable = typeof value === typeof empty && value !== null && Array.isArray(value) === Array.isArray(empty);
-    if (!usable || !isWhole(value as T)) throw new Error("it is damaged, and is left as it is");
+    if (!usable) throw new Error("it is damaged, and is left as it is");
     recent = recent.filter(({ time }) => isRecord(seen) && Date.now() - time < CONTESTED_MS);
     const lost = recent.filter(({ number }) => number > Number(asRecord(seen)[TAB_ID] ?? 0));
     const repaired = lost.reduce((changed, { change }) => change(changed), value as T);

@@ -54,12 +54,12 @@ export class AuditStore implements AuditSink {
   readonly name: string;
   /** This tab's calls that have not ended, by id. */
   readonly running = new Map<string, AuditRecord>();
-  /** While set, stored records are also queued for this remote endpoint. */
-  endpoint: string | undefined;
   onQueued: (() => void) | undefined;
   readonly #tabs: BroadcastChannel;
   readonly #onProblem: (message: string) => void;
   readonly #closed: AbortSignal;
+  /** The remote endpoints that have been set in this tab, and since when. */
+  readonly #endpoints: { since: number; url?: string }[] = [];
   #unsaved = new Map<string, AuditRecord>();
   #timer: ReturnType<typeof setTimeout> | undefined;
   #writesUntilPruning = 1;
@@ -82,6 +82,11 @@ export class AuditStore implements AuditSink {
       this.#tabs.close();
       void this.flush();
     });
+  }
+
+  /** The records of calls that begin from now on are also queued for this remote endpoint. */
+  setEndpoint(url: string | undefined): void {
+    this.#endpoints.push({ since: Date.now(), url });
   }
 
   commit(record: AuditRecord): Promise<void> {
@@ -144,7 +149,6 @@ export class AuditStore implements AuditSink {
   }
 
   async #write(records: AuditRecord[]): Promise<void> {
-    const { endpoint } = this;
     const db = await this.db.open();
     const transaction = db.transaction(STORES, "readwrite");
     // Unwrapped, as a promise for each request would cost more than the request.
@@ -152,7 +156,10 @@ export class AuditStore implements AuditSink {
     const summaries = records.map(summarize);
     for (const summary of summaries) raw.objectStore("summaries").put(summary);
     for (const record of records) raw.objectStore("records").put(record);
-    if (endpoint) for (const { id } of records) raw.objectStore("outbox").put(true, queueKey(endpoint, id));
+    for (const { id, time } of records) {
+      const endpoint = this.#endpoints.findLast(({ since }) => since <= time)?.url;
+      if (endpoint) raw.objectStore("outbox").put(true, queueKey(endpoint, id));
+    }
     // Without this, a transaction begun as the page unloads is dropped.
     raw.commit();
     await transaction.done;
@@ -160,7 +167,7 @@ export class AuditStore implements AuditSink {
     this.onQueued?.();
     if ((this.#writesUntilPruning -= records.length) > 0) return;
     this.#writesUntilPruning = WRITES_BETWEEN_PRUNINGS;
-    prune(db, endpoint).catch(() => {});
+    prune(db, this.#endpoints.at(-1)?.url).catch(() => {});
   }
 }
 
