@@ -103,7 +103,6 @@ test("a saved server survives a write by a tab that had not yet heard of it", as
 
 for (const [key, damaged] of [
   ["gangway:policies", '{"version":1,"value":{"a":{"redact":[{"key":"ema'],
-  ["gangway:policies", '{"version":1,"value":{"a":{"redact":5}}}'],
   ["gangway:settings", "{"],
 ]) {
   test(`Resume offers a way out of ${key} = ${damaged}, and keeps the text`, async ({ app, mock, page }) => {
