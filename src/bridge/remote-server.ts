@@ -7,9 +7,8 @@ import type { CallToolResult, Elicitation, ElicitationAnswer, Fetch, Tool } from
 import { createServerAuth, type ServerAuth } from "../auth/server-auth.ts";
 import { Connection, type SessionHooks } from "../mcp/connection.ts";
 import type { SendOptions } from "../mcp/delivery.ts";
-import { diagnose } from "../mcp/diagnose.ts";
 import { handshake, HandshakeError, type Failures } from "../mcp/handshake.ts";
-import { callTool } from "../mcp/operations.ts";
+import { loadInUse } from "../mcp/on-demand.ts";
 import type { Session } from "../mcp/session.ts";
 import type { Dialect } from "../mcp/versions.ts";
 import { tapWire, type WireEntry } from "../mcp/wire.ts";
@@ -135,11 +134,12 @@ export class RemoteServer implements ToolSource {
     return this.#toolsByName.peek().get(name);
   }
 
-  send(tool: Tool, args: JsonObject, options: SendOptions): Promise<CallToolResult> {
+  async send(tool: Tool, args: JsonObject, options: SendOptions): Promise<CallToolResult> {
     // The call is not repeated, but the next one takes the relay.
     const onClosedByCors = (): void => {
       if (this.options.relay) this.relayed.value = true;
     };
+    const { callTool } = await loadInUse();
     return callTool(this.connection, tool, args, { ...options, onClosedByCors });
   }
 
@@ -170,7 +170,10 @@ export class RemoteServer implements ToolSource {
     // Where there is a relay, it either gets round a request that failed unread, or has given the real reason.
     const unread = [failures.session, failures.stateless].find((failure) => hasCode(failure, "network"));
     if (this.options.relay && unread) return unread;
-    const error = await diagnose(this.id, failures, {
+    const diagnosis = await import("../mcp/diagnose.ts").catch(() => undefined);
+    // A machine that is offline can load nothing either.
+    if (!diagnosis) return unread ?? new HandshakeError(failures);
+    const error = await diagnosis.diagnose(this.id, failures, {
       page: this.#host.platform.page,
       offersSignIn: () => this.auth.offersSignIn(),
       credentialHeaders: Object.keys(this.auth.headers.peek()),

@@ -6,9 +6,10 @@ import { ExpiringCache } from "../base/expiring-cache.ts";
 import type { JsonObject } from "../base/json.ts";
 import type { Platform } from "../base/platform.ts";
 import type { LoggingLevel, ReadResourceResult } from "../base/protocol.ts";
-import { watchChanges } from "./change-stream.ts";
+import type { ChangeStreamOptions } from "./change-stream.ts";
 import { deliveryAfter, type SendOptions } from "./delivery.ts";
 import { LIST_KINDS, LISTS, LiveList, type ListItems, type ListKind } from "./lists.ts";
+import { loadInUse } from "./on-demand.ts";
 import { isLive, nextPhase, type ConnectionEvent, type ConnectionPhase } from "./phases.ts";
 import { backoffMs, isPresent, raisesDoubt } from "./recovery.ts";
 import { ServerRequests, type Elicit } from "./server-requests.ts";
@@ -336,7 +337,7 @@ export class Connection {
     this.#watching.abort();
     const { signal } = (this.#watching = new AbortController());
     const changing = LIST_KINDS.filter((kind) => session.info.capabilities[LISTS[kind].capability]?.listChanged);
-    void watchChanges({
+    const options: ChangeStreamOptions = {
       platform: this.#options.platform,
       session,
       signal,
@@ -344,7 +345,12 @@ export class Connection {
       rationedOrigin: this.#options.rationedOrigin?.(),
       onOpen: () => this.#later(CATCH_UP_MS, () => this.refresh(...changing)),
       checkServer: () => this.check().then(() => this.refreshStale(POLL_MS)),
-    });
+    };
+    // A failure to load is told to whoever calls.
+    loadInUse().then(
+      ({ watchChanges }) => watchChanges(options),
+      () => {},
+    );
   }
 
   #onNotification(method: string, params: JsonObject): void {

@@ -4,7 +4,6 @@ import { BridgeError, hasCode } from "../base/errors.ts";
 import { isRecord, valueAt, type JsonObject } from "../base/json.ts";
 import type { Implementation, LoggingLevel, ServerCapabilities } from "../base/protocol.ts";
 import { VERSION } from "../base/version.ts";
-import { HttpSseTransport } from "./http-sse.ts";
 import { isRpcError, RPC_CODES } from "./jsonrpc.ts";
 import { Peer, type PeerOptions, type RequestOptions } from "./peer.ts";
 import { StreamableTransport } from "./streamable.ts";
@@ -192,7 +191,8 @@ export function openStreamable(options: SessionOptions, silenceMs: number): Prom
   });
 }
 
-export function openHttpSse(options: SessionOptions, silenceMs: number): Promise<Session> {
+export async function openHttpSse(options: SessionOptions, silenceMs: number): Promise<Session> {
+  const { HttpSseTransport } = await import("./http-sse.ts");
   const peer = new Peer(options, (transport) => new HttpSseTransport(transport));
   const ended = peer.transport.ended.then((reason) => peer.close(reason));
 

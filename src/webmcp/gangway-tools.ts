@@ -9,7 +9,7 @@ import { LocalTools, type LocalTool } from "../bridge/local-tools.ts";
 import type { RemoteServer } from "../bridge/remote-server.ts";
 import type { SendOptions } from "../mcp/delivery.ts";
 import { shownAddress } from "../secrets/address.ts";
-import { getPrompt, readResource } from "../mcp/operations.ts";
+import { loadInUse } from "../mcp/on-demand.ts";
 
 const PAGE_SIZE = 100;
 
@@ -48,6 +48,7 @@ const RESOURCE_TOOLS: ServerTool[] = [
     properties: { uri: { type: "string" } },
     required: ["uri"],
     async run({ connection }, { uri }, options) {
+      const { readResource } = await loadInUse();
       const { contents } = await readResource(connection, uri as string, options);
       return { content: resourceBlocks(contents) };
     },
@@ -70,6 +71,7 @@ const PROMPT_TOOLS: ServerTool[] = [
     properties: { name: { type: "string" }, arguments: { type: "object", additionalProperties: { type: "string" } } },
     required: ["name"],
     async run({ connection }, args, options) {
+      const { getPrompt } = await loadInUse();
       const { messages } = await getPrompt(
         connection,
         args.name as string,
