@@ -1,6 +1,7 @@
 // The core's platform in a browser.
 import { deferred, nextTask, onAbort } from "../base/async.ts";
 import type { Platform, StartWorker, WebPage } from "../base/platform.ts";
+import type { Fetch } from "../base/protocol.ts";
 import { openSignInWindow } from "./sign-in-window.ts";
 
 const PROBE_TIMEOUT_MS = 5000;
@@ -33,6 +34,9 @@ const probes: Omit<WebPage, "origin"> = {
       () => undefined,
     ),
 };
+
+const fetchStreamed: Fetch = (url, init) =>
+  fetch(url, { ...init, body: new Response(init?.body).body, duplex: "half" } as RequestInit);
 
 function listeningTo(create: () => Worker): StartWorker {
   return ({ onMessage, onError }) => {
@@ -69,6 +73,10 @@ export function browserPlatform(redirectUri = "callback.html"): Platform {
     afterPaint,
     locale: () => navigator.language,
     signIn: { redirectUri: new URL(redirectUri, location.href).href, open: openSignInWindow },
-    page: { ...probes, origin: location.origin },
+    page: {
+      ...probes,
+      origin: location.origin,
+      fetchStreamed: "duplex" in Request.prototype ? fetchStreamed : undefined,
+    },
   };
 }

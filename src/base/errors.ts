@@ -8,6 +8,7 @@ export type ErrorCode =
   | "origin-refused"
   | "mixed-content"
   | "local-network"
+  | "crowded"
   | "not-mcp"
   | "unsupported-version"
   | "needs-sign-in"

@@ -40,6 +40,8 @@ export interface WebPage {
   origin: string;
   /** Whether anything answers at an address, though the page may not read it. */
   answers(url: string): Promise<boolean>;
+  /** Sends the body as a stream, which fails unsent over HTTP/1.1. Absent where the browser cannot. */
+  fetchStreamed?: Fetch;
   permission(name: "loopback-network" | "local-network"): Promise<string | undefined>;
 }
 

@@ -9,6 +9,7 @@ import { Connection, type SessionHooks } from "../mcp/connection.ts";
 import type { SendOptions } from "../mcp/delivery.ts";
 import { handshake, HandshakeError, type Failures } from "../mcp/handshake.ts";
 import { loadInUse } from "../mcp/on-demand.ts";
+import { Route } from "../mcp/route.ts";
 import type { Session } from "../mcp/session.ts";
 import type { Dialect } from "../mcp/versions.ts";
 import { tapWire, type WireEntry } from "../mcp/wire.ts";
@@ -45,19 +46,6 @@ export interface ServerHost {
 
 const STDIO_TRIES = 4;
 
-function withRelay(direct: Fetch, relay: Fetch, relayed: Signal<boolean>): Fetch {
-  const explains = (response: Response): boolean => response.headers.has("www-authenticate");
-  return async (url, init) => {
-    if (relayed.peek()) return relay(url, init);
-    const response = await direct(url, init);
-    if (response.status !== 401 || explains(response)) return response;
-    // CORS may be hiding the challenge. A refused request has not run, so it is safe to send again.
-    const second = await relay(url, init).catch(() => response);
-    if (explains(second) || second.status !== 401) relayed.value = true;
-    return second;
-  };
-}
-
 export class RemoteServer implements ToolSource {
   /** Its URL. */
   readonly id: string;
@@ -87,9 +75,16 @@ export class RemoteServer implements ToolSource {
     this.alias = signal(options.alias);
     this.policy = signal(options.policy ?? {});
     this.pinnedVersion = signal(options.pinnedVersion);
-    this.relayed = signal(relay !== undefined && (stdio === true || remembered?.relayed === true));
-    const routed = relay ? withRelay(direct, relay, this.relayed) : direct;
-    const fetch = host.onWire ? tapWire(routed) : routed;
+    const route = new Route({
+      url,
+      direct,
+      page: options.fetch ? undefined : platform.page,
+      relay,
+      startsRelayed: stdio === true || remembered?.relayed === true,
+      hasCredentials: () => Object.keys(this.auth.headers.peek()).length > 0,
+    });
+    this.relayed = route.relayed;
+    const fetch = host.onWire ? tapWire(route.fetch) : route.fetch;
     this.auth = createServerAuth({
       url,
       fetch,
@@ -103,12 +98,11 @@ export class RemoteServer implements ToolSource {
       beforeSignOut: () => this.connection.endSession(),
     });
     this.connection = new Connection({
-      platform,
+      host: { platform, route, fetch: this.auth.fetch },
       open: (hooks) => this.#open(hooks),
       // Each try at a stdio server starts a program, so one that keeps failing waits for the person.
       mostFailures: stdio ? STDIO_TRIES : undefined,
       wasReached: () => !stdio && (remembered ?? this.connection.info.peek()) !== undefined,
-      rationedOrigin: () => (this.#isRationed() ? new URL(url).origin : undefined),
       elicit: elicit && ((request, signal) => elicit(this, request, signal)),
       askSignIn: askSignIn && ((signal) => askSignIn(this, signal)),
     });
@@ -146,12 +140,6 @@ export class RemoteServer implements ToolSource {
   close(): void {
     this.connection.disconnect();
     this.#lifetime.abort();
-  }
-
-  /** Whether the browser's few connections to a host carry it. Over https, servers speak HTTP/2 as a rule. */
-  #isRationed(): boolean {
-    const isFromPage = this.#host.platform.page !== undefined && !this.options.fetch && !this.relayed.peek();
-    return isFromPage && this.id.startsWith("http:");
   }
 
   /** A session belongs to whoever opened it, and so may the lists. */

@@ -2,7 +2,7 @@
 import { lookup } from "node:dns/promises";
 import http from "node:http";
 import https from "node:https";
-import { isIPv6, type LookupFunction } from "node:net";
+import { isIPv6, type LookupFunction, type Socket } from "node:net";
 import ipaddr from "ipaddr.js";
 
 export type AddressSpace = "public" | "private" | "loopback";
@@ -39,13 +39,29 @@ export const systemResolver: Resolver = async (hostname) => {
 // Each address space has its own pool, so a socket opened to a private address is never reused for a request judged public.
 const agents = new Map<string, http.Agent>();
 
+/** A NAT may forget an idle connection in silence, and many servers close one after 5 s. Node's own fetch waits as long. */
+const LONGEST_IDLE_MS = 4000;
+/** By the wall clock, as timers stand still while the machine sleeps. */
+const idleSince = new WeakMap<Socket, number>();
+
+/** A write that is lost on a dead connection has an unknown outcome, so the pool comes with no stale ones. */
+function freshPool(name: string, Agent: typeof http.Agent): http.Agent {
+  const agent =
+    agents.get(name) ??
+    new Agent({ keepAlive: true }).on("free", (socket: Socket) => idleSince.set(socket, Date.now()));
+  agents.set(name, agent);
+  for (const socket of Object.values(agent.freeSockets).flatMap((sockets) => sockets ?? [])) {
+    if (Date.now() - (idleSince.get(socket) ?? 0) > LONGEST_IDLE_MS) socket.destroy();
+  }
+  return agent;
+}
+
 /** Starts a request to the addresses that were judged, so that a second lookup cannot send it elsewhere. */
 export function requestAt(url: URL, destination: Destination, options: http.RequestOptions): http.ClientRequest {
   const client = url.protocol === "https:" ? https : http;
-  const pool = `${url.protocol}${destination.space}`;
-  if (!agents.has(pool)) agents.set(pool, new client.Agent({ keepAlive: true }));
+  const agent = freshPool(`${url.protocol}${destination.space}`, client.Agent);
   const all = destination.addresses.map((address) => ({ address, family: isIPv6(address) ? 6 : 4 }));
   // Node asks for every address, and tries them in turn.
   const pinned: LookupFunction = (_hostname, _options, done) => done(null, all);
-  return client.request(url, { ...options, agent: agents.get(pool), lookup: pinned });
+  return client.request(url, { ...options, agent, lookup: pinned });
 }

@@ -1,23 +1,12 @@
 // Keeping a session's stream of changes open, and noticing when the server behind it is gone.
-import type { Platform } from "../base/platform.ts";
 import { backoffMs, LONGEST_BACKOFF_MS } from "./recovery.ts";
 import { sleep } from "../base/async.ts";
 import { hasCode } from "../base/errors.ts";
 import { HttpError } from "./jsonrpc.ts";
 import type { Session } from "./session.ts";
+import { withStreamSlot, type StreamHost } from "./stream-slots.ts";
 
 const HEARTBEAT_MS = 30_000;
-
-/** Browsers open six HTTP/1.1 connections to a host, over all tabs. Streams may take this many of them. */
-const STREAMS_PER_HOST = 3;
-
-/** Runs `hold` if the host has a connection to spare, and says whether it did. */
-async function withStreamSlot(platform: Platform, origin: string, hold: () => Promise<void>): Promise<boolean> {
-  for (let slot = 0; slot < STREAMS_PER_HOST; slot++) {
-    if (await platform.withFreeLock(`gangway:stream:${origin}:${slot}`, hold)) return true;
-  }
-  return false;
-}
 
 function refusesStream(error: unknown): boolean {
   // 409 means that the server has yet to notice the end of the last stream.
@@ -26,23 +15,21 @@ function refusesStream(error: unknown): boolean {
 }
 
 export interface ChangeStreamOptions {
-  platform: Platform;
+  host: StreamHost;
   session: Session;
   uris: string[];
-  /** The origin whose connections are scarce, if they are. */
-  rationedOrigin?: string;
   signal: AbortSignal;
   /** Changes made while no stream was open were not announced. */
   onOpen: () => void;
+  /** Told when the browser has no connection to spare for the stream. */
+  onNoRoom: () => void;
   /** Asked when the stream ends, and now and then where there is none. */
   checkServer: () => Promise<void>;
 }
 
 /** Runs until the signal aborts. */
 export async function watchChanges(options: ChangeStreamOptions): Promise<void> {
-  const { platform, session, uris, signal, onOpen, checkServer } = options;
-  // An HTTP+SSE session has its stream already.
-  const rationedOrigin = session.info.era === "sse" ? undefined : options.rationedOrigin;
+  const { host, session, uris, signal, onOpen, onNoRoom, checkServer } = options;
   let isOffered = true;
   let hasEverOpened = false;
   let openedAt: number | undefined;
@@ -63,8 +50,12 @@ export async function watchChanges(options: ChangeStreamOptions): Promise<void> 
 
   /** Says whether the server offers a stream and there was room for it. */
   async function stream(): Promise<boolean> {
-    if (!rationedOrigin) await hold();
-    else if (!(await withStreamSlot(platform, rationedOrigin, hold))) return false;
+    // An HTTP+SSE session has its stream already.
+    if (session.info.era === "sse") await hold();
+    else if (!(await withStreamSlot(host, "changes", hold))) {
+      if (!signal.aborted) onNoRoom();
+      return false;
+    }
     return isOffered;
   }
 

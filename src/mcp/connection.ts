@@ -1,29 +1,28 @@
 // A server over time: connecting, recovering a lost session, and a status that stays true.
 import { batch, computed, signal } from "@preact/signals-core";
 import { abortable, sleep } from "../base/async.ts";
-import { BridgeError, hasCode, toBridgeError } from "../base/errors.ts";
+import { BridgeError, toBridgeError } from "../base/errors.ts";
 import { ExpiringCache } from "../base/expiring-cache.ts";
 import type { JsonObject } from "../base/json.ts";
-import type { Platform } from "../base/platform.ts";
 import type { LoggingLevel, ReadResourceResult } from "../base/protocol.ts";
 import type { ChangeStreamOptions } from "./change-stream.ts";
-import { deliveryAfter, type SendOptions } from "./delivery.ts";
+import type { SendOptions } from "./delivery.ts";
 import { LIST_KINDS, LISTS, LiveList, type ListItems, type ListKind } from "./lists.ts";
 import { loadInUse } from "./on-demand.ts";
 import { isLive, nextPhase, type ConnectionEvent, type ConnectionPhase } from "./phases.ts";
-import { backoffMs, isPresent, raisesDoubt } from "./recovery.ts";
+import { backoffMs, isPresent, ping } from "./recovery.ts";
+import type { Outgoing, SessionSource } from "./sending.ts";
 import { ServerRequests, type Elicit } from "./server-requests.ts";
 import { Subscriptions } from "./subscriptions.ts";
 import type { ServerInfo, Session, SessionOptions } from "./session.ts";
+import type { StreamHost } from "./stream-slots.ts";
 
 const MAX_WARNINGS = 200;
 const RESOURCE_CACHE_SIZE = 16_000_000;
-const CHECK_SILENCE_MS = 10_000;
 /** Lists are fetched again this long after a stream opens, for what changed just before it did. */
 const CATCH_UP_MS = 1500;
 /** With no stream of changes, lists whose `ttlMs` has run out are fetched again at most this often. */
 const POLL_MS = 300_000;
-const SIGN_INS_PER_REQUEST = 3;
 const RELIST_TRIES = 6;
 
 /** A phase as others see it. To them, renewing is connecting. */
@@ -33,18 +32,16 @@ export type Snapshot = { info?: ServerInfo } & { [K in ListKind]?: readonly List
 
 export interface SessionHooks extends Pick<
   SessionOptions,
-  "signal" | "clientCapabilities" | "logLevel" | "warn" | "onNotification" | "onRequest"
+  "signal" | "host" | "clientCapabilities" | "logLevel" | "warn" | "onNotification" | "onRequest"
 > {
   /** Lists the tools. Some faults of a route show only then, so it is part of opening. */
   prepare: (session: Session) => Promise<void>;
 }
 
 export interface ConnectionOptions {
-  platform: Platform;
+  host: StreamHost;
   /** Opens a session by whatever route works, or rejects with the explanation. */
   open: (hooks: SessionHooks) => Promise<Session>;
-  /** The origin whose HTTP/1.1 connections the streams must share, if any. */
-  rationedOrigin?: () => string | undefined;
   /** Whether it has worked before, on this visit or another. */
   wasReached?: () => boolean;
   /** How many failures in a row end the tries to reconnect. */
@@ -52,32 +49,6 @@ export interface ConnectionOptions {
   elicit?: Elicit;
   /** Asks the person to sign in, and says whether they did. */
   askSignIn?: (signal?: AbortSignal) => Promise<boolean>;
-}
-
-/** Sessions that the server has said it no longer knows. One that was closed from here proves nothing. */
-const forgotten = new WeakSet<Session>();
-
-function noteIfForgotten(session: Session, error: unknown): void {
-  if (hasCode(error, "session-lost") && error.cause) forgotten.add(session);
-}
-
-function ping(session: Session): Promise<unknown> {
-  const method = session.info.era === "stateless" ? "server/discover" : "ping";
-  return session.request(method, {}, { silenceMs: CHECK_SILENCE_MS }).catch((error: unknown) => {
-    noteIfForgotten(session, error);
-    throw error;
-  });
-}
-
-/** Whether a request was refused unrun, because its session is gone. */
-async function isDisowned(session: Session, method: string, error: BridgeError): Promise<boolean> {
-  if (method !== "tools/call" || !error.cause) {
-    noteIfForgotten(session, error);
-    return true;
-  }
-  // A tool's own 404 reads the same, and then it has run. A session that is really gone refuses a ping too.
-  await ping(session).catch(() => {});
-  return forgotten.has(session);
 }
 
 /** Goes through the phases in phases.ts. All that a phase starts, it starts under a signal that aborts when it ends. */
@@ -91,6 +62,8 @@ export class Connection {
   readonly info = signal<ServerInfo | undefined>();
   /** Departures from the specification that were seen and tolerated. */
   readonly warnings = signal<readonly string[]>([]);
+  /** Whether it has changes to announce, and the browser no connection to spare for their stream. */
+  readonly lacksStream = signal(false);
   readonly logLevel = signal<LoggingLevel | undefined>();
   readonly lists: { readonly [K in ListKind]: LiveList<K> };
   readonly resourceCache = new ExpiringCache<ReadResourceResult>(RESOURCE_CACHE_SIZE);
@@ -156,13 +129,17 @@ export class Connection {
     this.#advance({ type: "disconnect" });
   }
 
-  /** Sends one request. It is sent again only where the server refused it unrun: for a lost session, or for sign-in. */
+  /** Sends one request. It is sent again only where it provably did not run. */
   request(method: string, params: JsonObject = {}, options: SendOptions = {}): Promise<JsonObject> {
-    return this.#deliver(method, options, (session) => session.request(method, params, options));
+    return this.#send({
+      ...options,
+      method,
+      send: (session, trip) => session.request(method, params, { ...options, trip }),
+    });
   }
 
   notify(method: string, params: JsonObject, options: SendOptions = {}): Promise<void> {
-    return this.#deliver(method, options, (session) => session.peer.notify(method, params));
+    return this.#send({ ...options, method, mayWrite: false, send: (session) => session.peer.notify(method, params) });
   }
 
   async refresh(...kinds: ListKind[]): Promise<void> {
@@ -208,42 +185,17 @@ export class Connection {
       await session.request("logging/setLevel", { level });
   }
 
-  async #deliver<T>(method: string, options: SendOptions, send: (session: Session) => Promise<T>): Promise<T> {
-    let hasRenewed = false;
-    let signIns = 0;
-    for (;;) {
-      try {
-        return await this.#sendOnce(method, options, send);
-      } catch (error) {
-        const renews: boolean = hasCode(error, "session-lost") && !hasRenewed;
-        hasRenewed ||= renews;
-        const maySignIn = hasCode(error, "needs-sign-in") && signIns++ < SIGN_INS_PER_REQUEST;
-        const goesAgain = renews || (maySignIn && (await this.#options.askSignIn?.(options.signal)));
-        if (raisesDoubt(error)) void this.check();
-        if (!goesAgain) throw error;
-        await options.beforeResend?.();
-      }
-    }
-  }
-
-  /** Throws "session-lost" only for a request that did not run. A new session is then on its way. */
-  async #sendOnce<T>(method: string, options: SendOptions, send: (session: Session) => Promise<T>): Promise<T> {
-    const session = this.#session ?? (await this.#awaitSession(options.signal));
-    options.beforeSend?.();
-    options.onDelivery?.("unknown");
-    try {
-      const result = await send(session);
-      options.onDelivery?.("answered");
-      return result;
-    } catch (caught) {
-      let error = caught;
-      if (hasCode(caught, "session-lost")) {
-        if (!(await isDisowned(session, method, caught))) error = caught.cause;
-        else if (session === this.#session) void this.connect();
-      }
-      options.onDelivery?.(options.signal?.aborted ? "unknown" : deliveryAfter(error));
-      throw error;
-    }
+  async #send<T>(outgoing: Outgoing<T>): Promise<T> {
+    const { sendMessage } = await loadInUse();
+    const source: SessionSource = {
+      route: this.#options.host.route,
+      session: async (signal) => this.#session ?? this.#awaitSession(signal),
+      isCurrent: (session) => session === this.#session,
+      renew: () => void this.connect(),
+      check: () => void this.check(),
+      askSignIn: this.#options.askSignIn,
+    };
+    return sendMessage(source, outgoing);
   }
 
   async #awaitSession(signal?: AbortSignal): Promise<Session> {
@@ -270,6 +222,7 @@ export class Connection {
     // Those who follow the state hear of it once all this is done, and may then move it on.
     batch(() => {
       this.#phase.value = phase;
+      this.lacksStream.value = false;
       if (session) this.#begin(session);
       else if (phase.status === "connecting" || phase.status === "renewing") this.#open();
       else if (phase.status === "reconnecting") this.#later(backoffMs(phase.failures - 1), () => this.#open());
@@ -306,6 +259,7 @@ export class Connection {
     this.warnings.value = [];
     return this.#options.open({
       signal,
+      host: this.#options.host,
       clientCapabilities: this.serverRequests.capabilities,
       logLevel: () => this.logLevel.peek(),
       warn: this.warn,
@@ -322,7 +276,7 @@ export class Connection {
   #begin(session: Session): void {
     this.info.value = session.info;
     // The tools are what the person waits for, so their frame is painted before the rest is asked for.
-    void this.#options.platform.afterPaint().then(() => {
+    void this.#options.host.platform.afterPaint().then(() => {
       if (session !== this.#session) return undefined;
       this.#watch(session);
       const toolsFailed = this.lists.tools.error.peek()?.code === "rpc";
@@ -337,13 +291,17 @@ export class Connection {
     this.#watching.abort();
     const { signal } = (this.#watching = new AbortController());
     const changing = LIST_KINDS.filter((kind) => session.info.capabilities[LISTS[kind].capability]?.listChanged);
+    const { uris } = this.#subscriptions;
     const options: ChangeStreamOptions = {
-      platform: this.#options.platform,
+      host: this.#options.host,
       session,
       signal,
-      uris: this.#subscriptions.uris,
-      rationedOrigin: this.#options.rationedOrigin?.(),
-      onOpen: () => this.#later(CATCH_UP_MS, () => this.refresh(...changing)),
+      uris,
+      onOpen: () => {
+        this.lacksStream.value = false;
+        this.#later(CATCH_UP_MS, () => this.refresh(...changing));
+      },
+      onNoRoom: () => (this.lacksStream.value = changing.length + uris.length > 0),
       checkServer: () => this.check().then(() => this.refreshStale(POLL_MS)),
     };
     // A failure to load is told to whoever calls.

@@ -1,13 +1,16 @@
 // The one answer to "did it leave?".
-import { BridgeError, hasCode, toBridgeError, type ErrorCode } from "../base/errors.ts";
+import { BridgeError, hasCode, messageOf, toBridgeError, type ErrorCode } from "../base/errors.ts";
 import { HttpError } from "./jsonrpc.ts";
 import type { RequestOptions } from "./peer.ts";
 import { isBusy } from "./recovery.ts";
+import type { Trip } from "./route.ts";
 
 /** "unsent" also covers a request that was turned away before it could run, as for want of a sign-in. */
 export type Delivery = "unsent" | "answered" | "unknown";
 
 export interface SendOptions extends RequestOptions {
+  /** Whether it matters if it runs twice. By default, only for a tool's call. */
+  mayWrite?: boolean;
   /** Runs before each attempt to send, and may throw to stop it. */
   beforeSend?: () => void;
   /** Runs before a request that was turned away is sent again, which waits for it. */
@@ -20,8 +23,30 @@ export interface SendOptions extends RequestOptions {
 
 const TURNED_AWAY: ErrorCode[] = ["unreachable", "bad-url", "cors", "needs-sign-in", "sign-in-failed", "session-lost"];
 
+/** These statuses judge the request's own form, so every copy of it earns the same. */
+const MALFORMED = [400, 405, 406, 411, 413, 414, 415, 422, 431];
+
+/** Whether a refusal may have been earned by the browser's own copy of a write, after the first had run. */
+function mayRefuseCopy(error: unknown, trip?: Trip): boolean {
+  const status = trip?.carrier === "plain" ? trip.status : undefined;
+  if (status === undefined || hasCode(error, "rpc")) return false;
+  if (hasCode(error, "session-lost")) return true;
+  // A credential can end between two copies. One that is absent, or lacks a scope, was so for the first too.
+  if (hasCode(error, "needs-sign-in", "sign-in-failed")) return status === 401 && trip?.hadCredentials === true;
+  const isRefusal = status < 200 || (status >= 300 && status < 500);
+  return isRefusal && !MALFORMED.includes(status);
+}
+
+/** The error, with the reason where it is not taken at its word. */
+export function withDoubt(error: unknown, trip?: Trip): unknown {
+  if (!mayRefuseCopy(error, trip)) return error;
+  const doubt = "That may answer a second copy, which the browser sends by itself when a connection drops.";
+  return new BridgeError("http", `${messageOf(error)} ${doubt}`, { cause: error });
+}
+
 /** What became of a request that was handed over and failed. Any failure that proves nothing leaves it unknown. */
-export function deliveryAfter(error: unknown): Delivery {
+export function deliveryAfter(error: unknown, trip?: Trip): Delivery {
+  if (mayRefuseCopy(error, trip)) return "unknown";
   if (hasCode(error, ...TURNED_AWAY) || isBusy(error)) return "unsent";
   // A 5xx or a timeout may come from something in front of the server, while the server works on.
   const isAnswer = error instanceof HttpError ? error.status < 500 && error.status !== 408 : hasCode(error, "rpc");

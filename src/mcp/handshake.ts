@@ -62,6 +62,7 @@ function verdictOn(era: Era, error: BridgeError): BridgeError | undefined {
       "bad-url",
       "limit",
       "blocked",
+      "crowded",
     ) ||
     (era === "stateless" && isRpcError(error, RPC_CODES.headerMismatch, RPC_CODES.missingCapability)) ||
     (era === "session" && hasCode(error, "timeout"));

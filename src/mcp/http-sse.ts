@@ -6,6 +6,8 @@ import { shownAddress } from "../secrets/address.ts";
 import { parseUrl } from "../base/url.ts";
 import { isEventStream, readEvents } from "./body.ts";
 import type { Message } from "./jsonrpc.ts";
+import type { Trip } from "./route.ts";
+import { withStreamSlot, type StreamHost } from "./stream-slots.ts";
 import {
   deliver,
   readRefusal,
@@ -24,16 +26,16 @@ export class HttpSseTransport implements Transport {
   readonly #closing = new AbortController();
   #hasAccepted = false;
 
-  constructor(options: TransportOptions) {
+  constructor(options: TransportOptions, host: StreamHost) {
     this.#options = options;
     this.#endpoint.promise.catch(() => {});
-    this.ended = this.#read().catch((error: unknown) => {
+    this.ended = this.#readWhereThereIsRoom(host).catch((error: unknown) => {
       this.#endpoint.reject(error);
       return error;
     });
   }
 
-  async send(message: Message, { signal, wire }: Exchange): Promise<void> {
+  async send(message: Message, { signal, wire, trip }: Exchange): Promise<void> {
     const endpoint = await abortable(this.#endpoint.promise, signal);
     const init = {
       method: "POST",
@@ -41,6 +43,7 @@ export class HttpSseTransport implements Transport {
       body: stringifyJson(message),
       signal,
       wire,
+      trip,
     };
     const response = await sendHttp(this.#options.fetch, endpoint, init);
     if (response.ok) {
@@ -63,10 +66,20 @@ export class HttpSseTransport implements Transport {
     this.#closing.abort();
   }
 
-  async #read(): Promise<never> {
+  /** Reading never resolves, so each step is reached only where the last found no room. */
+  async #readWhereThereIsRoom(host: StreamHost): Promise<never> {
+    await withStreamSlot(host, "session", () => this.#read());
+    if (host.route.options.relay) await this.#read({ carrier: "relay" });
+    const problem = `The browser has no connection to spare for ${new URL(this.#options.url).host}.`;
+    const fix = "Close another tab, disconnect another server there, or use the launcher.";
+    throw new BridgeError("crowded", `${problem} ${fix}`);
+  }
+
+  async #read(trip?: Trip): Promise<never> {
     const response = await sendBare(this.#options, {
       headers: { accept: "text/event-stream" },
       signal: this.#closing.signal,
+      trip,
     });
     if (!response.ok) throw await readRefusal(response, false);
     if (!isEventStream(response)) {

@@ -7,15 +7,19 @@ import type { Fetch, Progress } from "../base/protocol.ts";
 import { formatDuration } from "../base/text.ts";
 import type { HeaderMap } from "./headers.ts";
 import { RPC_CODES, RpcError, type Message, type RequestId } from "./jsonrpc.ts";
+import type { Trip } from "./route.ts";
 import type { Transport, TransportOptions } from "./transport.ts";
 import type { WireEntry } from "./wire.ts";
 
 /** How long a server may keep a request's stream open after it has answered. Browsers allow six a host. */
 const LINGER_MS = 1000;
+/** The most time that a deadline gives back for having been slept through. */
+const WAKING_MS = 5000;
 
 export interface RequestOptions {
   signal?: AbortSignal;
   headers?: HeaderMap;
+  trip?: Trip;
   /** How long the server may stay silent. */
   silenceMs?: number;
   onProgress?: (progress: Progress) => void;
@@ -67,7 +71,7 @@ export class Peer<T extends Transport = Transport> {
   }
 
   request(method: string, params: JsonObject, options: RequestOptions = {}): Promise<JsonObject> {
-    const { signal, onProgress, silenceMs = this.#options.silenceMs ?? LIMITS.silenceMs } = options;
+    const { signal, headers, trip, onProgress, silenceMs = this.#options.silenceMs ?? LIMITS.silenceMs } = options;
     if (signal?.aborted) return Promise.reject(signal.reason);
     if (this.#closedBy) return Promise.reject(new BridgeError("session-lost", "The session has ended."));
     const id = ++this.#lastId;
@@ -113,7 +117,12 @@ export class Peer<T extends Transport = Transport> {
         if (waitsOnPerson || silenceMs === Infinity) return;
         const expire = (): void =>
           fail(new BridgeError("timeout", `The server was silent for ${formatDuration(silenceMs)}.`), true);
-        clock = setTimeout(expire, silenceMs);
+        const dueAt = Date.now() + silenceMs;
+        // A timer is late when the machine slept or the tab was frozen, and a reply may be waiting behind it.
+        const waitForWaking = (): void => {
+          clock = setTimeout(expire, Math.min(Math.max(Date.now() - dueAt, 0), WAKING_MS));
+        };
+        clock = setTimeout(waitForWaking, silenceMs);
       };
       this.#pending.set(key, {
         method,
@@ -135,7 +144,7 @@ export class Peer<T extends Transport = Transport> {
       });
       const release = onAbort(signal, () => fail(signal?.reason, true));
       const isAnswered = (): boolean => !this.#pending.has(key);
-      this.transport.send(message, { signal: stream.signal, headers: options.headers, wire, isAnswered }).then(() => {
+      this.transport.send(message, { signal: stream.signal, headers, wire, trip, isAnswered }).then(() => {
         streaming = false;
         if (isAnswered()) clearTimeout(clock);
       }, fail);

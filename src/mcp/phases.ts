@@ -52,7 +52,8 @@ function afterFailure(
   { mostFailures, wasReached }: Patience,
 ): ConnectionPhase {
   const failures = failuresOf(phase);
-  const mayPass = phase.status !== "connecting" || (wasReached && PASSING_FAULTS.includes(error.code));
+  const isPassing = error.code === "crowded" || (wasReached && PASSING_FAULTS.includes(error.code));
+  const mayPass = phase.status !== "connecting" || isPassing;
   const triesAgain = mayPass && failures < mostFailures && !FINAL_FAULTS.includes(error.code);
   return triesAgain ? { status: "reconnecting", error, failures: failures + 1 } : { status: "failed", error };
 }

@@ -1,9 +1,25 @@
 // When a failure means that a server is gone, and how long to wait before trying it again.
 import { hasCode } from "../base/errors.ts";
 import { HttpError } from "./jsonrpc.ts";
+import type { RequestOptions } from "./peer.ts";
+import type { Session } from "./session.ts";
 import type { Era } from "./versions.ts";
 
 export const LONGEST_BACKOFF_MS = 15_000;
+const CHECK_SILENCE_MS = 10_000;
+
+export function noteIfForgotten(session: Session, error: unknown): void {
+  if (hasCode(error, "session-lost") && error.cause) session.isForgotten = true;
+}
+
+/** The harmless request of a session's era. */
+export function ping(session: Session, options?: RequestOptions): Promise<unknown> {
+  const method = session.info.era === "stateless" ? "server/discover" : "ping";
+  return session.request(method, {}, { silenceMs: CHECK_SILENCE_MS, ...options }).catch((error: unknown) => {
+    noteIfForgotten(session, error);
+    throw error;
+  });
+}
 
 export function backoffMs(attempt: number): number {
   return Math.min(250 * 2 ** attempt, LONGEST_BACKOFF_MS) * (0.75 + Math.random() / 4);

@@ -6,6 +6,7 @@ import type { Implementation, LoggingLevel, ServerCapabilities } from "../base/p
 import { VERSION } from "../base/version.ts";
 import { isRpcError, RPC_CODES } from "./jsonrpc.ts";
 import { Peer, type PeerOptions, type RequestOptions } from "./peer.ts";
+import type { StreamHost } from "./stream-slots.ts";
 import { StreamableTransport } from "./streamable.ts";
 import { reserved, SESSION_VERSIONS, STATELESS_VERSION, type Dialect } from "./versions.ts";
 
@@ -19,6 +20,10 @@ export interface ServerInfo extends Dialect {
 export interface Session {
   readonly info: ServerInfo;
   readonly peer: Peer;
+  /** Whether the server keeps it under an id, which a restart may lose. */
+  readonly isForgettable: boolean;
+  /** The server has said that it no longer knows it. That it was closed from here proves nothing. */
+  isForgotten?: boolean;
   /** The first page of tools, where it was asked for along with the probe. */
   earlyTools?: Promise<JsonObject>;
   request(method: string, params?: JsonObject, options?: RequestOptions): Promise<JsonObject>;
@@ -28,6 +33,7 @@ export interface Session {
 
 export interface SessionOptions extends PeerOptions {
   signal: AbortSignal;
+  host: StreamHost;
   clientCapabilities: JsonObject;
   logLevel: () => LoggingLevel | undefined;
   pinnedVersion?: string;
@@ -120,6 +126,7 @@ export function openStateless(options: SessionOptions, silenceMs: number): Promi
     return {
       info: { era: "stateless", protocolVersion: STATELESS_VERSION, ...described },
       peer,
+      isForgettable: false,
       earlyTools,
       request,
       listen,
@@ -149,8 +156,14 @@ async function initialize(peer: Peer, options: SessionOptions, silenceMs: number
   return { protocolVersion, ...readInfo(result, result.serverInfo) };
 }
 
-function sessionOver(peer: Peer, info: ServerInfo, listen: Session["listen"]): Session {
-  return { info, peer, listen, request: (method, params = {}, options) => peer.request(method, params, options) };
+function sessionOver(peer: Peer, info: ServerInfo, isForgettable: boolean, listen: Session["listen"]): Session {
+  return {
+    info,
+    peer,
+    isForgettable,
+    listen,
+    request: (method, params = {}, options) => peer.request(method, params, options),
+  };
 }
 
 export function openStreamable(options: SessionOptions, silenceMs: number): Promise<Session> {
@@ -185,21 +198,20 @@ export function openStreamable(options: SessionOptions, silenceMs: number): Prom
         "Its Access-Control-Allow-Headers lacks MCP-Protocol-Version, so Gangway leaves out that required header.",
       );
     }
-    return sessionOver(peer, { era: "session", omitVersionHeader, ...described }, (_uris, signal, onOpen) =>
-      transport.listen(signal, onOpen),
-    );
+    const info: ServerInfo = { era: "session", omitVersionHeader, ...described };
+    return sessionOver(peer, info, transport.hasSessionId, (_uris, signal, onOpen) => transport.listen(signal, onOpen));
   });
 }
 
 export async function openHttpSse(options: SessionOptions, silenceMs: number): Promise<Session> {
   const { HttpSseTransport } = await import("./http-sse.ts");
-  const peer = new Peer(options, (transport) => new HttpSseTransport(transport));
+  const peer = new Peer(options, (transport) => new HttpSseTransport(transport, options.host));
   const ended = peer.transport.ended.then((reason) => peer.close(reason));
 
   return closingOnFailure(peer, async () => {
     const described = await initialize(peer, options, silenceMs);
     await abortable(peer.notify("notifications/initialized"), options.signal);
-    return sessionOver(peer, { era: "sse", ...described }, (_uris, signal, onOpen) => {
+    return sessionOver(peer, { era: "sse", ...described }, true, (_uris, signal, onOpen) => {
       onOpen();
       return abortable(ended, signal);
     });

@@ -32,12 +32,16 @@ export class StreamableTransport implements Transport {
     this.versionHeader = versionHeader;
   }
 
+  get hasSessionId(): boolean {
+    return this.#sessionId !== undefined;
+  }
+
   get #stateless(): boolean {
     return this.versionHeader === STATELESS_VERSION;
   }
 
   async send(message: Message, exchange: Exchange): Promise<void> {
-    const { signal, wire, isAnswered } = exchange;
+    const { signal, wire, trip, isAnswered } = exchange;
     const headers = this.#headers({
       "content-type": "application/json",
       accept: "application/json, text/event-stream",
@@ -51,6 +55,7 @@ export class StreamableTransport implements Transport {
       body: stringifyJson(message),
       signal,
       wire,
+      trip,
     });
     if (!response.ok)
       throw this.#explain(await readRefusal(response, this.#sessionId !== undefined, wire), response, message);

@@ -61,10 +61,14 @@ export async function followTask(
         });
       }
       const asked = Number(task.pollIntervalMs ?? task.pollInterval);
-      await sleep(
-        Math.min(Math.max(Number.isNaN(asked) ? DEFAULT_POLL_MS : asked, SHORTEST_POLL_MS), LONGEST_POLL_MS),
-        signal,
+      const pauseMs = Math.min(
+        Math.max(Number.isNaN(asked) ? DEFAULT_POLL_MS : asked, SHORTEST_POLL_MS),
+        LONGEST_POLL_MS,
       );
+      const dueAt = Date.now() + pauseMs;
+      await sleep(pauseMs, signal);
+      // The time that the machine slept is not the server's silence.
+      heardAt += Date.now() - dueAt;
       const polled = await send("tasks/get").catch(tolerate);
       if (!polled) continue;
       task = polled;

@@ -4,12 +4,14 @@ import type { Fetch } from "../base/protocol.ts";
 import { readText } from "./body.ts";
 import type { HeaderMap } from "./headers.ts";
 import { HttpError, readMessages, RpcError, type Message } from "./jsonrpc.ts";
+import type { Trip } from "./route.ts";
 import type { WireEntry, WireInit } from "./wire.ts";
 
 export interface Exchange {
   signal: AbortSignal;
   headers?: HeaderMap;
   wire?: WireEntry;
+  trip?: Trip;
   /** For a request: whether its response has come, on any stream. */
   isAnswered?: () => boolean;
 }
@@ -40,7 +42,7 @@ export async function sendHttp(fetch: Fetch, url: string, init: WireInit): Promi
 }
 
 /** A request that carries no message, such as the GET that opens a stream. */
-export async function sendBare(options: TransportOptions, init: RequestInit): Promise<Response> {
+export async function sendBare(options: TransportOptions, init: WireInit): Promise<Response> {
   const wire: WireEntry = { direction: "out", startedAt: Date.now() };
   try {
     return await sendHttp(options.fetch, options.url, { ...init, cache: "no-store", wire });

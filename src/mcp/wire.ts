@@ -3,6 +3,7 @@ import type { Fetch } from "../base/protocol.ts";
 import { maskRequestHeaders } from "../secrets/headers.ts";
 import type { HeaderMap } from "./headers.ts";
 import type { Message } from "./jsonrpc.ts";
+import type { Trip } from "./route.ts";
 
 /** A message with its reply. It is filled in as the exchange goes on, and reported at each step. */
 export interface WireEntry {
@@ -20,6 +21,7 @@ export interface WireEntry {
 
 export interface WireInit extends RequestInit {
   wire?: WireEntry;
+  trip?: Trip;
 }
 
 /** Goes under the credentials, so that it notes the headers as they really leave. */

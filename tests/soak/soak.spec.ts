@@ -3,9 +3,16 @@ import assert from "node:assert/strict";
 import { setTimeout } from "node:timers/promises";
 import fc from "fast-check";
 import { heapMb } from "../../scripts/bench/stopwatch.ts";
+import { launch } from "../../src/cli/launcher/launch.ts";
+import type { Resolver } from "../../src/host/addresses.ts";
 import { startProvider } from "../auth/provider.ts";
 import { expect, openApp, test } from "../support/app.ts";
+import { launchOptions } from "../support/browser.ts";
 import { openStream, readTool, text, tool } from "../support/mock-server.ts";
+import { guardWithOAuth } from "../support/oauth-guard.ts";
+import { TRUST_ANY_CERTIFICATE } from "../support/tls.ts";
+
+test.use({ launchOptions: launchOptions(["WebMCP"], [TRUST_ANY_CERTIFICATE]) });
 
 const CALLS = process.env.npm_lifecycle_event === "soak" ? 10_000 : 600;
 const SEED = Number(process.env.SEED ?? 1);
@@ -18,7 +25,7 @@ const plannedCall = fc.record({
   tab: fc.nat(1),
   server: fc.nat(4),
   name: weighted<string>({ read: 48, write: 48, forbidden: 1, shifting: 3 }),
-  fault: weighted<string>({ none: 91, stall: 3, cut: 3, gateway: 3 }),
+  fault: weighted<string>({ none: 88, stall: 3, cut: 3, gateway: 3, crash: 3 }),
 });
 /** For each call, where `expect` would do: the test runner slows down with every one that it has recorded. */
 async function until(isSo: () => boolean, failure: () => string) {
@@ -29,56 +36,62 @@ async function until(isSo: () => boolean, failure: () => string) {
 const UPSETS = ["restart", "expire", "change", "reload", "forget", "full", "none", "none", "none", "none"];
 
 test(`${CALLS} calls under faults: each settles, no write runs twice, unasked or unrecorded, and no credential strays`, async ({
-  app,
+  app: blank,
   mock,
   own,
   context,
-  site,
 }) => {
   test.setTimeout(CALLS * 100 + 120_000);
   const provider = await own(startProvider());
   const ran: { n: number; name: string; version: number }[] = [];
-  const tools = (version: number) => {
-    const run =
-      (name: string) =>
-      (args, { request, response }) => {
-        ran.push({ ...args, name });
-        // It echoes what it was sent, as a careless server might.
-        if (args.fault === "none")
-          return text({ n: args.n, key: request.headers["x-api-key"], token: request.headers.authorization });
-        if (args.fault === "cut" && !response.headersSent)
-          openStream(response).write(": working\n\n", () => response.destroy());
-        if (args.fault === "gateway" && !response.headersSent) response.writeHead(502).end();
-        return new Promise(() => {});
-      };
+  const crashes = [0, 0, 0, 0, 0];
+  /** The write has run, and its connection drops before any header. Where a copy can follow, it meets a new worker. */
+  function crash(index: number, exchange) {
+    const server = servers[index];
+    crashes[index]++;
+    if (index === 1) server.sessions.clear();
+    if (index === 2) server.endSession(exchange);
+    if (index === 3) provider.access.clear();
+    server.crash(exchange);
+  }
+  const tools = (index: number, version: number) => {
+    const run = (name: string) => (args, exchange) => {
+      const { request, response } = exchange;
+      ran.push({ ...args, name });
+      // It echoes what it was sent, as a careless server might.
+      if (args.fault === "none" || (args.fault === "crash" && name === "read"))
+        return text({ n: args.n, key: request.headers["x-api-key"], token: request.headers.authorization });
+      if (args.fault === "crash") crash(index, exchange);
+      if (args.fault === "cut" && index !== 2) openStream(response).write(": working\n\n", () => response.destroy());
+      if (args.fault === "gateway" && index !== 2) response.writeHead(502).end();
+      return new Promise(() => {});
+    };
     return [
       readTool("read", { run: run("read") }),
       ...["write", "forbidden"].map((name) => tool(name, { run: run(name) })),
       tool("shifting", { description: `${version}`, run: run("shifting") }),
     ];
   };
-  const guardWithOAuth = ({ request, response }) => {
-    if (request.url.startsWith("/.well-known/")) {
-      return response
-        .writeHead(200, { "content-type": "application/json" })
-        .end(JSON.stringify({ resource: servers[3].url, authorization_servers: [provider.issuer] }));
-    }
-    return (
-      request.method !== "OPTIONS" &&
-      !provider.access.has(request.headers.authorization?.slice(7)) &&
-      response.writeHead(401).end()
-    );
-  };
   const guardWithKey = ({ request, response }) =>
     request.method !== "OPTIONS" && request.headers["x-api-key"] !== API_KEY && response.writeHead(401).end();
+  // Writes go to the first as streamed bodies, and to the last by the relay. The browser may resend those to the others.
   const kinds = [
-    { era: "stateless" },
+    { era: "stateless", secure: "h2" },
     { era: "session" },
     { era: "sse" },
-    { era: "session", intercept: guardWithOAuth },
+    { era: "session", intercept: guardWithOAuth(provider) },
     { era: "stateless", intercept: guardWithKey },
   ] as const;
-  const servers = await Promise.all(kinds.map((kind, index) => mock({ ...kind, name: `s${index}`, tools: tools(0) })));
+  const servers = await Promise.all(
+    kinds.map((kind, index) => mock({ ...kind, name: `s${index}`, tools: tools(index, 0) })),
+  );
+  servers[4].url = servers[4].url.replace("127.0.0.1", "localhost");
+  const resolver: Resolver = async (hostname) => {
+    if (hostname !== "localhost") throw new Error("Only the browser reaches this server.");
+    return { addresses: ["127.0.0.1"], space: "loopback" };
+  };
+  const site = await own(launch({ port: 0, folder: "dist/web", resolver }));
+  const app = await openApp(blank.page, site.url);
 
   const policies = Object.fromEntries(servers.map(({ url }) => [url, { rateLimit: { perSecond: 1e6 } }]));
   await app.page.evaluate(
@@ -191,7 +204,7 @@ test(`${CALLS} calls under faults: each settles, no write runs twice, unasked or
         .then(() => setTimeout(100))
         .then(() => server.start());
     if (upset === "expire") provider.access.clear();
-    if (upset === "change") server.setTools(tools(batch));
+    if (upset === "change") server.setTools(tools(targets[batch], batch));
     if (upset === "forget") server.sessions.clear();
     await until(
       () => unsettled.size === 0,
@@ -204,7 +217,7 @@ test(`${CALLS} calls under faults: each settles, no write runs twice, unasked or
   calling = false;
   await Promise.all(denying);
   console.log(
-    `Outcomes: ${JSON.stringify(Object.fromEntries(outcomes))}. Heap of the second tab, MB: ${heaps.map((mb) => mb.toFixed(1)).join(", ")}.`,
+    `Outcomes: ${JSON.stringify(Object.fromEntries(outcomes))}. Crashes by server: ${crashes.join(", ")}. Heap of the second tab, MB: ${heaps.map((mb) => mb.toFixed(1)).join(", ")}.`,
   );
 
   expect([...outcomes.values()].reduce((sum, amount) => sum + amount)).toBe(CALLS);
@@ -212,10 +225,13 @@ test(`${CALLS} calls under faults: each settles, no write runs twice, unasked or
     expect.arrayContaining(["ok", "outcome-unknown", "denied", "storage", "Canceled"]),
   );
   expect(outcomes.get("ok")).toBeGreaterThan(CALLS / 2);
+  if (CALLS === 10_000) expect(crashes).not.toContain(0);
   expect(provider.refreshes().length).toBeGreaterThan(0);
 
   const writes = ran.filter(({ name }) => name !== "read");
-  expect(writes.length - new Set(writes.map(({ n }) => n)).size).toBe(0);
+  const runOnce = new Set<number>();
+  const repeated = writes.filter(({ n }) => runOnce.has(n) || !runOnce.add(n));
+  expect(repeated.map(({ n }) => plan[n])).toEqual([]);
   expect(writes.filter(({ name, version }) => name === "forbidden" || (name === "shifting" && version > 0))).toEqual(
     [],
   );

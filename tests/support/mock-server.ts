@@ -3,6 +3,7 @@ import { randomUUID } from "node:crypto";
 import type { IncomingMessage, ServerResponse } from "node:http";
 import { text as readBody } from "node:stream/consumers";
 import { listen } from "./http.ts";
+import { listenSecurely, type SecureProtocol } from "./tls.ts";
 
 export const text = (value: unknown) => ({
   content: [{ type: "text", text: typeof value === "string" ? value : JSON.stringify(value) }],
@@ -54,6 +55,8 @@ export interface MockOptions {
   capabilities?: object;
   cors?: Record<string, string>;
   port?: number;
+  /** Serves https, with this protocol alone. */
+  secure?: SecureProtocol;
   /** Results by method, in place of the usual ones. */
   methods?: Record<string, (params, exchange: Exchange) => unknown>;
   /** Sees each request first. Returning anything truthy means that it has answered. */
@@ -119,7 +122,7 @@ export async function mockServer(options: MockOptions = {}) {
       endpoints.set(endpoint, response);
       return (hold(response), response.write(`event: endpoint\ndata: ${endpoint}\n\n`));
     }
-    if (era === "sse" && endpoints.get(request.url)?.destroyed !== false)
+    if (era === "sse" && !streams.has(endpoints.get(request.url)))
       return response.writeHead(404).end("No such session");
     if (era === "session" && message.method === "initialize") {
       response.setHeader("mcp-session-id", [...sessions.add(randomUUID())].at(-1));
@@ -153,9 +156,11 @@ export async function mockServer(options: MockOptions = {}) {
         )
       );
     }
-    if (message.id === undefined || !message.method || era === "sse") response.writeHead(202).end();
-    if (message.id === undefined || !message.method) return;
-    const reply = await answer(exchange);
+    if (message.id === undefined || !message.method) return response.writeHead(202).end();
+    // The work begins before the request is accepted, so a tool can crash the server before any header.
+    const answering = answer(exchange);
+    if (era === "sse" && !response.headersSent) response.writeHead(202).end();
+    const reply = await answering;
     if (era === "sse") endpoints.get(request.url).write(sseEvent(reply));
     else if (response.headersSent) response.end(sseEvent(reply));
     else sendJson(response, reply);
@@ -171,7 +176,9 @@ export async function mockServer(options: MockOptions = {}) {
     else await serve(exchange);
   }
 
-  let host = await listen(handle, options.port);
+  const open = (port?: number) =>
+    options.secure ? listenSecurely(options.secure, handle, port) : listen(handle, port);
+  let host = await open(options.port);
   const notify = (method: string, params?: object) =>
     streams.forEach((stream) => stream.write(sseEvent({ method, params })));
   return Object.assign(state, {
@@ -192,11 +199,19 @@ export async function mockServer(options: MockOptions = {}) {
       state.tools = tools;
       notify("notifications/tools/list_changed");
     },
+    /** For HTTP+SSE: ends the session that a request belongs to. */
+    endSession({ request }: Exchange) {
+      const stream = endpoints.get(request.url);
+      streams.delete(stream);
+      stream.destroy();
+    },
+    /** Cuts the connection that a request came on, as a worker that crashes does. */
+    crash: ({ request }: Exchange) => ("dropConnections" in host ? host.dropConnections() : request.socket.destroy()),
     close: () => host.close(),
     /** Comes back on the same port after `close`, knowing no session. */
     async start() {
       sessions.clear();
-      host = await listen(handle, host.port);
+      host = await open(host.port);
     },
   });
 }

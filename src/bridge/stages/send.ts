@@ -35,6 +35,7 @@ export function send(catalogue: Catalogue): Next {
     await announce();
     const options: SendOptions = {
       signal,
+      mayWrite: !isReadOnly(tool.original),
       // Consent may be minutes old by now, and a renewed session may have brought another definition.
       beforeSend() {
         signal?.throwIfAborted();

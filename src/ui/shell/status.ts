@@ -22,6 +22,8 @@ export function statusOf({ connection, auth, relayed, id }: RemoteServer): { tex
   const state = connection.state.value;
   if (state.status === "disconnected") return { text: "Disconnected" };
   if (state.status === "connecting") return { text: "Connecting…", tone: "accent" };
+  if (state.status === "reconnecting" && state.error.code === "crowded")
+    return { text: "Waiting for a connection", tone: "warn" };
   if (state.status === "reconnecting") return { text: "Lost, reconnecting…", tone: "warn" };
   if (state.status === "failed" && isStdio(id) && state.error.code === "unreachable")
     return { text: "Not running", tone: "bad" };
@@ -30,9 +32,10 @@ export function statusOf({ connection, auth, relayed, id }: RemoteServer): { tex
     return { text: "Sign-in needed", tone: "warn" };
   const { items, error } = connection.lists.tools;
   const route = isStdio(id) ? " · stdio" : relayed.value ? " · via relay" : "";
+  const polled = connection.lacksStream.value ? " · no live updates" : "";
   return error.value
     ? { text: "Tools could not be listed", tone: "warn" }
-    : { text: `Connected · ${count(items.value.length, "tool")}${route}`, tone: "good" };
+    : { text: `Connected · ${count(items.value.length, "tool")}${route}${polled}`, tone: "good" };
 }
 
 export function addressOf({ id }: RemoteServer): string {
