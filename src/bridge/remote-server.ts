@@ -175,8 +175,27 @@ export class RemoteServer implements ToolSource {
     );
   }
 
+  /** Where one of the browser and the relay cannot get through, the other is tried, and kept if it can. */
   async #open(hooks: SessionHooks): Promise<Session> {
-    const { relay, stdio, remembered, silenceMs } = this.options;
+    try {
+      return await this.#openOnRoute(hooks);
+    } catch (error) {
+      const wasRelayed = this.relayed.peek();
+      const isBarred =
+        hasCode(error, "unreachable") || (!wasRelayed && hasCode(error, "network", "cors", "origin-refused"));
+      if (!this.options.relay || this.options.stdio || !isBarred) throw error;
+      this.relayed.value = !wasRelayed;
+      return this.#openOnRoute(hooks).catch((second: unknown) => {
+        if (hasCode(second, "needs-sign-in")) throw second;
+        this.relayed.value = wasRelayed;
+        // Only the relay knows the reason.
+        throw wasRelayed ? error : second;
+      });
+    }
+  }
+
+  async #openOnRoute(hooks: SessionHooks): Promise<Session> {
+    const { stdio, remembered, silenceMs } = this.options;
     const { onWire } = this.#host;
     try {
       const session = await handshake({
@@ -193,14 +212,7 @@ export class RemoteServer implements ToolSource {
       return session;
     } catch (caught) {
       hooks.signal.throwIfAborted();
-      const canRelay = relay !== undefined && !this.relayed.peek();
-      const error = caught instanceof HandshakeError ? await this.#explain(caught.failures) : caught;
-      if (!canRelay || !hasCode(error, "network", "cors", "origin-refused", "unreachable")) throw error;
-      this.relayed.value = true;
-      return this.#open(hooks).catch((relayError: unknown) => {
-        if (!hasCode(relayError, "needs-sign-in")) this.relayed.value = false;
-        throw relayError;
-      });
+      throw caught instanceof HandshakeError ? await this.#explain(caught.failures) : caught;
     }
   }
 }

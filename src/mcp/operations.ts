@@ -91,9 +91,13 @@ export async function refusedHeaders(connection: Connection, names: string[]): P
       () => true,
       (error: unknown) => hasCode(error, "rpc", "http"),
     );
-  const distinct = [...new Set(names)];
-  const passed = await Promise.all(distinct.map((name) => passes({ [name]: "probe" })));
-  return passed.includes(false) && (await passes({})) ? distinct.filter((_name, index) => !passed[index]) : [];
+  const failing = async (some: string[]): Promise<string[]> => {
+    const passed = await Promise.all(some.map((name) => passes({ [name]: "probe" })));
+    return some.filter((_name, index) => !passed[index]);
+  };
+  const suspects = await failing([...new Set(names)]);
+  // They are asked again, as a server that was away for a moment fails them too.
+  return suspects.length > 0 && (await passes({})) ? failing(suspects) : [];
 }
 
 /** Never repeats a call that may have run. */

@@ -31,8 +31,11 @@ async function isReallyForgotten(session: Session): Promise<boolean> {
   return session.isForgotten === true;
 }
 
-async function planWrite(source: SessionSource, session: Session, signal?: AbortSignal): Promise<Trip> {
-  const carrier = await abortable(carrierForWrite(source.route, session), signal);
+async function planWrite(source: SessionSource, session: Session, signal?: AbortSignal): Promise<Trip | undefined> {
+  const { route } = source;
+  // The relay is named, so that the write keeps to it though the route may change before it leaves.
+  if (!route.isBrowsers) return route.relayed.peek() ? { carrier: "relay" } : undefined;
+  const carrier = await abortable(carrierForWrite(route, session), signal);
   if (source.isCurrent(session)) return { carrier };
   throw new BridgeError("session-lost", "The session ended before the call was sent.");
 }
@@ -46,7 +49,7 @@ async function attempt<T>(source: SessionSource, outgoing: Outgoing<T>): Promise
   let hasLeft = false;
   try {
     session = await source.session(signal);
-    if (mayWrite && source.route.isBrowsers) trip = await planWrite(source, session, signal);
+    if (mayWrite) trip = await planWrite(source, session, signal);
     outgoing.beforeSend?.();
     outgoing.onDelivery?.("unknown");
     hasLeft = true;
@@ -84,7 +87,8 @@ export async function sendMessage<T>(source: SessionSource, outgoing: Outgoing<T
     if (raisesDoubt(error)) source.check();
     if (!isUnsent) throw error;
     const lostRelay = trip?.carrier === "relay" && trip.status === undefined && hasCode(error, "unreachable");
-    const recovers: boolean = (lostRelay || hasCode(error, "session-lost")) && !hasRecovered;
+    const hasOtherWay = lostRelay && source.route.isBrowsers;
+    const recovers: boolean = (hasOtherWay || hasCode(error, "session-lost")) && !hasRecovered;
     hasRecovered ||= recovers;
     const maySignIn = hasCode(error, "needs-sign-in") && signIns++ < SIGN_INS_PER_REQUEST;
     const goesAgain = recovers || (maySignIn && (await source.askSignIn?.(outgoing.signal)));
