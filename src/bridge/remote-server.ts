@@ -166,6 +166,10 @@ export class RemoteServer implements ToolSource {
       offersSignIn: () => this.auth.offersSignIn(),
       credentialHeaders: Object.keys(this.auth.headers.peek()),
     });
+    // That it refuses the eras which it never spoke is no news, where its own only broke off.
+    const known = this.connection.info.peek() ?? this.options.remembered;
+    const own = known && failures[known.era];
+    if (hasCode(error, "not-mcp") && hasCode(own, "network", "stream-cut", "timeout", "session-lost")) return own;
     const pinned = this.pinnedVersion.peek();
     if (!pinned || !hasCode(error, "rpc", "not-mcp")) return error;
     return new BridgeError(

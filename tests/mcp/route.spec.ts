@@ -17,3 +17,10 @@ test("a connection that drops once is not taken for a header that CORS refuses",
   drops = Infinity;
   expect(await refusedHeaders(it.server.connection, ["mcp-name"])).toEqual(["mcp-name"]);
 });
+
+test("a known server that is cut off in its own era is tried again, whatever the other eras say", async () => {
+  let drops = 1;
+  const intercept = ({ request }) => request.method === "GET" && drops-- > 0 && request.socket.destroy();
+  await using it = await bridgeTo({ era: "sse", intercept }, {}, { remembered: { era: "sse" } });
+  await expect.poll(() => it.server.connection.state.value.status).toBe("ready");
+});

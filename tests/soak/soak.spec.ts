@@ -44,6 +44,11 @@ test(`${CALLS} calls under faults: each settles, no write runs twice, unasked or
   test.setTimeout(CALLS * 100 + 120_000);
   const provider = await own(startProvider());
   const ran: { n: number; name: string; version: number }[] = [];
+  // A token ends for the copy alone. If all ended, one just issued could be refused, which rightly asks for a sign-in.
+  const endedFor = new Set<string>();
+  const tokenAndBody = ({ request, body }) => `${request.headers.authorization} ${body}`;
+  const guardWithToken = (exchange) =>
+    endedFor.has(tokenAndBody(exchange)) ? exchange.response.writeHead(401).end() : guardWithOAuth(provider)(exchange);
   const crashes = [0, 0, 0, 0, 0];
   /** The write has run, and its connection drops before any header. Where a copy can follow, it meets a new worker. */
   function crash(index: number, exchange) {
@@ -51,7 +56,7 @@ test(`${CALLS} calls under faults: each settles, no write runs twice, unasked or
     crashes[index]++;
     if (index === 1) server.sessions.clear();
     if (index === 2) server.endSession(exchange);
-    if (index === 3) provider.access.clear();
+    if (index === 3) endedFor.add(tokenAndBody(exchange));
     server.crash(exchange);
   }
   const tools = (index: number, version: number) => {
@@ -79,7 +84,7 @@ test(`${CALLS} calls under faults: each settles, no write runs twice, unasked or
     { era: "stateless", secure: "h2" },
     { era: "session" },
     { era: "sse" },
-    { era: "session", intercept: guardWithOAuth(provider) },
+    { era: "session", intercept: guardWithToken },
     { era: "stateless", intercept: guardWithKey },
   ] as const;
   const servers = await Promise.all(
