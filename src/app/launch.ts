@@ -33,7 +33,7 @@ export async function joinLaunch(token: () => string | null): Promise<Launcher> 
   // Without this memory, each load counts as a new launch, which is not worth a warning.
   const device = stored<LaunchMemory>("gangway:launch", {}, () => {});
   const tab = stored<LaunchMemory>("gangway:launch", {}, () => {}, "sessionStorage");
-  const signedOut = (): string[] => asList(device.current.peek().signedOut).map(String);
+  const signedOut = (memory = device.current.peek()): string[] => asList(memory.signedOut).map(String);
 
   function prepare({ id, auth }: RemoteServer): void {
     const entry = relay.servers.find(({ url }) => url === id);
@@ -57,8 +57,8 @@ export async function joinLaunch(token: () => string | null): Promise<Launcher> 
     });
     auth.ended.subscribe((ended) => {
       if (ended?.by !== "sign-out") return;
-      const others = signedOut().filter((other) => other.startsWith(launch) && other !== mark);
-      device.update((all) => ({ ...all, signedOut: [...others, mark] }));
+      const isOther = (other: string): boolean => other.startsWith(launch) && other !== mark;
+      device.update((all) => ({ ...all, signedOut: [...signedOut(all).filter(isOther), mark] }));
     });
   }
 

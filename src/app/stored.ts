@@ -36,7 +36,8 @@ export function stored<T>(
   const isShared = area === "localStorage";
   const current = signal(empty);
   const unreadable = signal(false);
-  let unsaved = false;
+  /** Changes that could not be written. They hold in this tab, whatever other tabs write. */
+  let unsaved: ((value: T) => T)[] = [];
   let changes = 0;
   let recent: { number: number; time: number; change: (value: T) => T }[] = [];
 
@@ -49,7 +50,8 @@ export function stored<T>(
     if (!usable) throw new Error("it is damaged, and is left as it is");
     recent = recent.filter(({ time }) => isRecord(seen) && Date.now() - time < CONTESTED_MS);
     const lost = recent.filter(({ number }) => number > Number(asRecord(seen)[TAB_ID] ?? 0));
-    const repaired = lost.reduce((changed, { change }) => change(changed), value as T);
+    const missing = [...lost.map(({ change }) => change), ...unsaved];
+    const repaired = missing.reduce((changed, change) => change(changed), value as T);
     return { value: repaired, seen: asRecord(seen), hasLost: lost.length > 0 };
   }
 
@@ -72,14 +74,14 @@ export function stored<T>(
     let next: T | undefined;
     try {
       const { value, seen } = read();
-      next = change(unsaved ? current.peek() : value);
+      next = change(value);
       const others = Object.entries(seen).filter(([tab]) => tab !== TAB_ID);
       const included = isShared ? Object.fromEntries([...others.slice(-TABS_KEPT), [TAB_ID, ++changes]]) : undefined;
       globalThis[area].setItem(key, stringifyJson({ version: FORMAT_VERSION, value: next, seen: included }));
       recent.push({ number: changes, time: Date.now(), change });
-      unsaved = false;
+      unsaved = [];
     } catch (error) {
-      unsaved = true;
+      unsaved.push(change);
       onProblem(`A change could not be saved, and lasts only until this tab closes: ${messageOf(error)}`);
     }
     next ??= change(current.peek());

@@ -2,11 +2,12 @@
 import { jsonEqual } from "../base/json.ts";
 import { aliasForName, aliasForUrl, toAlias } from "../base/names.ts";
 import { isLocalHost, isLoopbackHost, readTypedUrl } from "../base/url.ts";
+import type { ServerPolicy } from "../bridge/policy.ts";
 import type { RemoteServer } from "../bridge/remote-server.ts";
-import { carryRestrictions } from "../bridge/restrictions.ts";
+import { carryRestrictions, type Carried, type Heir } from "../bridge/restrictions.ts";
 import { maskAddress, shownAddress } from "../secrets/address.ts";
 import type { App } from "./app.ts";
-import { readPolicy } from "./saved-policies.ts";
+import { readPolicy, type SavedPolicies } from "./saved-policies.ts";
 import { isStdio, type NewServer } from "./servers.ts";
 import { stored, type Stored } from "./stored.ts";
 
@@ -64,16 +65,21 @@ function atSamePlace(app: App, url: string): string[] {
   return present.length > 0 ? present : all.slice(-1);
 }
 
+function heirOf(url: string, earlier: string): Heir {
+  // Every command has the launcher's origin.
+  if (isStdio(url)) return isStdio(earlier) ? "command" : "stranger";
+  return new URL(url).origin === new URL(earlier).origin ? "same origin" : "stranger";
+}
+
 function takeOver(app: App, url: string, name: string, predecessors: string[], tell: Tell): void {
   for (const earlier of new Set(predecessors)) {
-    const read = (id: string): ReturnType<typeof readPolicy> =>
-      readPolicy(app.policies.current.peek()[id] ?? {}, () => {});
-    // Every command has the launcher's origin.
-    const isSameParty = !isStdio(url) && new URL(url).origin === new URL(earlier).origin;
-    const own = read(url);
-    const { policy, withheld } = carryRestrictions(own, read(earlier), isSameParty);
-    if (jsonEqual(policy, own)) continue;
-    app.policies.update((all) => ({ ...all, [url]: policy }));
+    const heir = heirOf(url, earlier);
+    const read = (all: SavedPolicies, id: string): ServerPolicy => readPolicy(all[id] ?? {}, () => {});
+    const carry = (all: SavedPolicies): Carried => carryRestrictions(read(all, url), read(all, earlier), heir);
+    const now = app.policies.current.peek();
+    const { policy, withheld } = carry(now);
+    if (jsonEqual(policy, read(now, url))) continue;
+    app.policies.update((all) => ({ ...all, [url]: carry(all).policy }));
     // The person has just been told of an address that they typed without its path, which this one completes.
     const wasTold = told.has(earlier) && !runningAt(app, earlier) && new URL(earlier).pathname === "/";
     told.add(url);

@@ -9,7 +9,7 @@ import { covers, readChallenge, scopesOf } from "./challenge.ts";
 import { findResourceMetadata, sameIssuer, stringsIn } from "./oauth/discovery.ts";
 import { record } from "./oauth/trace.ts";
 import { isRedirect, movedAway, sameServerDestination } from "./redirects.ts";
-import type { HeldCredentials } from "./store.ts";
+import { tenureOf, type HeldCredentials } from "./store.ts";
 import type { AuthState, Tokens, AuthContext } from "./types.ts";
 
 interface Attempt {
@@ -36,9 +36,11 @@ const MAX_FAILED_RENEWALS = 3;
 /** A token that is refused this soon after sign-in has not merely grown old. */
 const FRESH_MS = 120_000;
 
+const messageIn = ({ body }: RequestInit): unknown => (typeof body === "string" ? tryParseJson(body) : undefined);
+
 /** The method and tool of a request, by which sign-ins that did not help are counted. */
-function operationOf({ body }: RequestInit): string {
-  const message = typeof body === "string" ? tryParseJson(body) : undefined;
+function operationOf(init: RequestInit): string {
+  const message = messageIn(init);
   return JSON.stringify([valueAt(message, ["method"]), valueAt(message, ["params", "name"])]);
 }
 
@@ -163,7 +165,9 @@ export function createRecovery(
     response.body?.cancel().catch(() => {});
 
     const now = store.secrets.peek();
-    if (areDifferent(accountOf(sent), accountOf(now)))
+    const isCall = valueAt(messageIn(init), ["method"]) === "tools/call";
+    const wasReplaced = isCall && sent.id !== undefined && tenureOf(sent) !== tenureOf(now);
+    if (wasReplaced || areDifferent(accountOf(sent), accountOf(now)))
       throw new BridgeError("sign-in-failed", "The server refused this, and it was not sent again as the new account.");
     // The refusal is of credentials that have since been replaced.
     if (now.id !== sent.id && hops < MAX_REDIRECTS) return again();

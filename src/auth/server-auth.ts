@@ -5,7 +5,7 @@ import type { Fetch } from "../base/protocol.ts";
 import { accountOf, areDifferent, claimsOf } from "./account.ts";
 import { headersFor, secretsIn } from "./credentials.ts";
 import type { Flows } from "./flows.ts";
-import { newIdentity, openStore, PENDING_KEY, savedIn, type PendingSignIn } from "./store.ts";
+import { newIdentity, openStore, PENDING_KEY, savedIn, tenureOf, type PendingSignIn } from "./store.ts";
 import type { AccountEnd, AuthState, ServerAuth, ServerAuthOptions, AuthContext } from "./types.ts";
 
 export type { AuthState, Credentials, OAuthSettings, ServerAuth, ServerAuthOptions } from "./types.ts";
@@ -96,7 +96,7 @@ export function createServerAuth(options: ServerAuthOptions): ServerAuth {
     redirectUri: context.redirectUri,
     fetch,
     identity,
-    tenure: computed(() => secrets.value.since ?? identity.value),
+    tenure: computed(() => tenureOf(secrets.value)),
     account,
     claims: computed(() => claimsOf(secrets.value)),
     ended,

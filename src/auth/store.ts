@@ -18,6 +18,9 @@ export interface HeldCredentials {
   client?: OAuthClient;
 }
 
+/** Changes with each sign-in or credential, unless that is provably the same account's. */
+export const tenureOf = ({ since, id }: HeldCredentials): string => since ?? id ?? "";
+
 export interface Preferences {
   settings?: Omit<OAuthSettings, "clientSecret">;
   /** The last account that was known to use this server. */

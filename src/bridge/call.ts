@@ -116,6 +116,8 @@ export interface Call extends CallOptions {
   readonly enriched: readonly string[];
   /** Stages note here what they decided. */
   readonly record: AuditRecord;
+  /** Throws if a sign-in has changed since consent was sought. */
+  readonly checkAccount?: (hasSignedIn?: boolean) => void;
   /** Runs once the arguments are as they will be sent. */
   readonly onFinalArguments?: (call: Call) => Promise<void>;
 }

@@ -23,8 +23,11 @@ function stricterLimit(own: RateLimit | undefined, earlier: RateLimit | undefine
   return jsonEqual(least, other) ? earlier : least;
 }
 
-/** `own` with the restrictions of `earlier` added. Unless it is the same party that gets them, no secret is among them. */
-export function carryRestrictions(own: ServerPolicy, earlier: ServerPolicy, isSameParty: boolean): Carried {
+/** Who gets the restrictions: the same origin, another command of the person's own, or anyone else. */
+export type Heir = "same origin" | "command" | "stranger";
+
+/** `own` with the restrictions of `earlier` added. A stranger gets no constant, and a command none that may be secret. */
+export function carryRestrictions(own: ServerPolicy, earlier: ServerPolicy, heir: Heir): Carried {
   const withheld: string[] = [];
 
   function carry(to: Policy, from: Policy): Policy {
@@ -40,7 +43,9 @@ export function carryRestrictions(own: ServerPolicy, earlier: ServerPolicy, isSa
     for (const [name, fill] of Object.entries(from.enrich ?? {})) {
       if (to.enrich && Object.hasOwn(to.enrich, name)) continue;
       const isSecret = looksSecret(name);
-      const staysBehind = !isSameParty && "value" in fill && fill.value !== "" && (isSecret || mayBeSecret(fill.value));
+      const value = "value" in fill && typeof fill.value !== "boolean" ? fill.value : "";
+      const isPrivate = heir === "stranger" || (heir === "command" && (isSecret || mayBeSecret(value)));
+      const staysBehind = value !== "" && isPrivate;
       const pinned: Fill = staysBehind ? { value: "" } : fill;
       policy.enrich = { ...policy.enrich, [name]: pinned };
       if (staysBehind) withheld.push(name);

@@ -1,6 +1,6 @@
 // The one answer to "did it leave?".
 import { BridgeError, hasCode, messageOf, toBridgeError, type ErrorCode } from "../base/errors.ts";
-import { HttpError } from "./jsonrpc.ts";
+import { HttpError, isRpcError, RPC_CODES } from "./jsonrpc.ts";
 import type { RequestOptions } from "./peer.ts";
 import { isBusy } from "./recovery.ts";
 import type { Trip } from "./route.ts";
@@ -14,7 +14,7 @@ export interface SendOptions extends RequestOptions {
   /** Runs before each attempt to send, and may throw to stop it. */
   beforeSend?: () => void;
   /** Runs before a request that was turned away is sent again, which waits for it. */
-  beforeResend?: () => Promise<void>;
+  beforeResend?: (afterSignIn: boolean) => Promise<void>;
   /** Told each time that the answer changes. Until then, it is "unsent". */
   onDelivery?: (delivery: Delivery) => void;
   /** Told where the answer is one that was kept from before. */
@@ -29,7 +29,7 @@ const MALFORMED = [400, 405, 406, 411, 413, 414, 415, 422, 431];
 /** Whether a refusal may have been earned by the browser's own copy of a write, after the first had run. */
 function mayRefuseCopy(error: unknown, trip?: Trip): boolean {
   const status = trip?.carrier === "plain" ? trip.status : undefined;
-  if (status === undefined || hasCode(error, "rpc")) return false;
+  if (status === undefined || isRpcError(error, RPC_CODES.methodNotFound, RPC_CODES.invalidParams)) return false;
   if (hasCode(error, "session-lost")) return true;
   // A credential can end between two copies. One that is absent, or lacks a scope, was so for the first too.
   if (hasCode(error, "needs-sign-in", "sign-in-failed")) return status === 401 && trip?.hadCredentials === true;

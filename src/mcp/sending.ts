@@ -93,6 +93,6 @@ export async function sendMessage<T>(source: SessionSource, outgoing: Outgoing<T
     const maySignIn = hasCode(error, "needs-sign-in") && signIns++ < SIGN_INS_PER_REQUEST;
     const goesAgain = recovers || (maySignIn && (await source.askSignIn?.(outgoing.signal)));
     if (!goesAgain) throw error;
-    await outgoing.beforeResend?.();
+    await outgoing.beforeResend?.(!recovers);
   }
 }

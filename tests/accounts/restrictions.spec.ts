@@ -40,6 +40,11 @@ for (const [what, own, earlier, isSameParty, expected] of [
   ],
 ] as const) {
   test(`a successor gets ${what}`, () => {
-    expect(carryRestrictions(own, earlier, isSameParty).policy).toEqual(expected);
+    expect(carryRestrictions(own, earlier, isSameParty ? "same origin" : "command").policy).toEqual(expected);
   });
 }
+
+test("another origin gets no constant, however plain", () => {
+  const { policy, withheld } = carryRestrictions({}, pin("owner", "ann@corp.example"), "stranger");
+  expect([policy, withheld]).toEqual([{ ...pin("owner", ""), consent: "block" }, ["owner"]]);
+});

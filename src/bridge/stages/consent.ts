@@ -11,6 +11,7 @@ import type { Catalogue } from "../catalogue.ts";
 import { confirmTools } from "../current-tools.ts";
 import type { GrantCheck, Grants } from "../grants.ts";
 import { resolvePolicy } from "../policy.ts";
+import { sameAccountCheck } from "../same-account.ts";
 import { holdsMark } from "../shaping/hidden.ts";
 import { checkAccess } from "./admit.ts";
 import type { ResultCache } from "./cache.ts";
@@ -78,6 +79,7 @@ export function consent(options: ConsentOptions): Stage {
     signal.throwIfAborted();
     // No one is asked about a call that would be refused whatever they said.
     checkAccess(catalogue, call);
+    call.checkAccount?.();
     if (!cache.canAnswer(call)) limiter.check(call);
     const { source, alias, original } = tool;
     const answer = await ask({
@@ -97,6 +99,7 @@ export function consent(options: ConsentOptions): Stage {
     });
     signal.throwIfAborted();
     if (answer !== "once" && answer !== "always") return "denied";
+    call.checkAccount?.();
     // Within the turn, so that the next request is checked against what is left.
     if (!cache.canAnswer(call)) limiter.count(call);
     if (answer === "once") return "allowed once";
@@ -121,8 +124,9 @@ export function consent(options: ConsentOptions): Stage {
     return queue.take(() => askPerson(call, masked, signal), signal);
   }
 
-  return async (call, next) => {
-    await call.onFinalArguments?.(call);
+  return async (given, next) => {
+    await given.onFinalArguments?.(given);
+    const call = { ...given, checkAccount: sameAccountCheck(given) };
     call.record.decision = await decide(call);
     if (call.record.decision === "denied") {
       // Where the person chose Block, the caller is told that.

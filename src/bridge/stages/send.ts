@@ -3,7 +3,6 @@ import type { CallToolResult } from "../../base/protocol.ts";
 import type { SendOptions } from "../../mcp/delivery.ts";
 import { isReadOnly, type Call, type Next } from "../call.ts";
 import type { Catalogue } from "../catalogue.ts";
-import { sameAccountCheck } from "../same-account.ts";
 import { checkAccess } from "./admit.ts";
 
 /** Keys under `gangway/` say what Gangway did, so a tool may not set them. */
@@ -32,7 +31,7 @@ function unanswered({ tool, signal }: Call, cause: unknown): unknown {
 export function send(catalogue: Catalogue): Next {
   return async (call) => {
     const { tool, args, signal, onProgress, record } = call;
-    const checkAccount = sameAccountCheck(call);
+    let hasSignedIn = false;
     const announce = async (): Promise<void> => call.onDelivery?.("unknown");
     await announce();
     const options: SendOptions = {
@@ -42,9 +41,12 @@ export function send(catalogue: Catalogue): Next {
       beforeSend() {
         signal?.throwIfAborted();
         checkAccess(catalogue, call);
-        checkAccount();
+        call.checkAccount?.(hasSignedIn);
       },
-      beforeResend: announce,
+      beforeResend(afterSignIn) {
+        hasSignedIn ||= afterSignIn;
+        return announce();
+      },
       onDelivery(delivery) {
         record.delivery = delivery;
         // Where this cannot be stored, the call stays unknown, which is the safe side.
