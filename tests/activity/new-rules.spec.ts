@@ -129,3 +129,19 @@ test("a rule that overruns withholds older records, and loses none", async ({ ap
   await app.tab("Activity");
   await expect(rowsOf(page)).toHaveText([/aaaa/]);
 });
+
+test("records wait for the endpoint while a rule overruns", async ({ app, page, mock, own }) => {
+  test.slow();
+  const endpoint = await own(collector(false));
+  await app.connect((await mock({ tools })).url);
+  await setEndpoint(app, endpoint.origin);
+  await app.callAnd("Allow once", "mock__find", { word: `${"a".repeat(60)}!` });
+  await addRule(app, "pattern", "^(a+)+$");
+  await app.tab("Activity");
+  await expect(page.getByText("a redaction rule failed on a record")).toBeVisible({ timeout: 25_000 });
+  endpoint.up = true;
+  await app.tab("Server");
+  await page.getByRole("button", { name: /^Remove pattern/ }).click();
+  await expect.poll(() => endpoint.received, { timeout: 30_000 }).toContain("aaaa");
+  expect(endpoint.received).not.toContain("withheld");
+});

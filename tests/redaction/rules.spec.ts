@@ -47,6 +47,15 @@ const CASES: [rule: object, ...texts: string[]][] = [
     "Send your name, email, phone.\nThen, later, call us.",
     'Report\n\nname;E-Mail;note\r\n"Lee; Ann";«a@b»;"two\nlines"\r\n\r\nBo;"«c@d»";\r\nCy;;x\r\n',
     "email\n«a@b»\n«c@d»\n",
+    "email,q1_2024\n«a@b.example»,4",
+    "email,2024\n«a@b.example»,4",
+    '[["email","q1_2024"],["«a@b.example»",4]]',
+    "Results: name,email\nAnn,«a@b.example»",
+    "Results: email,name\n«a@b.example»,Ann",
+    "email,Q1: Why,Q2: How\n«a@b.example»,x,y",
+    "name,email,Amount incl.\nAnn,«a@b.example»,4",
+    "name, email, Amount incl.\nAnn, «a@b.example», 4",
+    "email,«a@b.example»\nplan,pro",
     "| Field | Value |\n|---|---|\n| **Email** | «none» |\n| Plan | pro |",
     "| column | type | null |\n|---|---|---|\n| email | text | no |\n| plan | text | no |",
     " id | email\n----+------\n  1 | «a@b»\n(1 row)",
@@ -64,6 +73,8 @@ const CASES: [rule: object, ...texts: string[]][] = [
     "at=1 url=«https://a.example/?a=1&b=2» n=2",
     '{"url":«1»,"n":2,"cut',
   ],
+  // These may be a heading and its column, or pairs.
+  [{ key: "pin, code" }, "pin,«a123»\n«code»,«b456»", '[["pin","«a123»"],["«code»","«b456»"]]'],
   [{ key: "address" }, "Name: Ann, Address: «1 Main St., Springfield», Plan: pro"],
   [{ key: "born" }, "[{'born': «datetime.date(1990, 1, 2)», 'n': 1}, User(born=«None», n=2)]"],
   [
@@ -86,6 +97,14 @@ const CASES: [rule: object, ...texts: string[]][] = [
   ],
   [
     { preset: "secrets" },
+    "PGPASSWORD=«hunter22»\nAPPSECRET=«a»\nNPMTOKEN=«b»\nMAXTOKENS=5",
+    "DB_PASSWORD=«Summer(2024)»\nexport API_TOKEN=«a.b(c)»",
+    "DB_PASSWORD='«Summer(2024)»'",
+    '{"password":"«Summer(2024)»","secret":"«a(b)»"}',
+    'password = "«a(b)»"\nsecret: «Summer(2024)»',
+    "<password>«a(b)»</password>",
+    "user,password\nann,«a(b)»",
+    'API_TOKEN = os.getenv("A")\nconnect(password=read_it(), n=1)',
     "STRIPE_KEY=«abc»\nDB_PASS=«x»\nPORT=80\nDATABASE_URL=postgres://app:«pw»@db/app\nSORT_KEY=name",
     `Use «ghp_${"a1B2".repeat(9)}», «npm_${"a1B2".repeat(9)}» or «AKIA${"A1B2".repeat(4)}». Not sk-learn-compatible-models.`,
     "a\n«-----BEGIN RSA PRIVATE KEY-----\nMIIB\n-----END RSA PRIVATE KEY-----»\nb",
@@ -238,7 +257,7 @@ test("time stays in step with the size of a text, whatever it repeats", () => {
     " ",
   ];
   units.push("a,email\n", 'a,email\n1,"', "|email", "a: [", "a:\n\n", "[a]\nb=1\n", "-----BEGIN PRIVATE KEY-----", ":");
-  units.push("?email=", "email: a@b.c ", "token=f(", "email  a\n", "a.", "token: null, ");
+  units.push("?email=", "email: a@b.c ", "token=f(", "email  a\n", "a.", "token: null, ", "email,1\na,b,c\n");
   for (const unit of units) {
     const started = performance.now();
     redacted(`email ${unit.repeat(1_000_000 / unit.length)}`, ...rules);

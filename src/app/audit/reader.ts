@@ -1,11 +1,12 @@
 // The one way to read the audit log: under the redaction rules that hold now. What is stored is never rewritten, so
 // removing a mistyped rule brings back what it hid.
-import { isRecord, parseJson, stringifyJson } from "../../base/json.ts";
+import { isRecord, parseJson, stringifyJson, type JsonObject } from "../../base/json.ts";
 import type { CallToolResult, ContentBlock } from "../../base/protocol.ts";
 import { WITHHELD } from "../../bridge/audit-text.ts";
 import { OWN_ALIAS } from "../../bridge/bridge.ts";
 import { textResult, type AuditRecord } from "../../bridge/call.ts";
 import type { RedactRule } from "../../bridge/policy.ts";
+import { markHidden } from "../../bridge/shaping/hidden.ts";
 import type { Runtime } from "../runtime.ts";
 import { presentRules, type RuleSources } from "./rules.ts";
 import { isCut, summarize, type AuditSummary } from "./store.ts";
@@ -22,10 +23,16 @@ function toBlocks({ arguments: args, result }: AuditRecord): unknown[] {
   return [{ ...rest, arguments: parseJson(args) }, ...(content ?? [])];
 }
 
-function withBlocks(record: AuditRecord, [head, ...content]: unknown[]): AuditRecord {
-  const { arguments: args, isError, ...rest } = head as Record<string, unknown>;
-  const result = record.result && stringifyJson({ isError, content, ...rest });
-  return { ...record, arguments: stringifyJson(args), result };
+function fromBlocks([head, ...content]: unknown[]): { args: unknown; result: JsonObject } {
+  const { arguments: args, isError, ...rest } = head as JsonObject;
+  return { args, result: { isError, content, ...rest } };
+}
+
+function withBlocks(record: AuditRecord, stored: unknown[], shaped: unknown[]): AuditRecord {
+  const { args, result } = fromBlocks(shaped);
+  const isChanged = stringifyJson(result) !== stringifyJson(fromBlocks(stored).result);
+  const shown = isChanged ? stringifyJson(markHidden(result, "rule")) : record.result;
+  return { ...record, arguments: stringifyJson(args), result: shown };
 }
 
 function withheld(record: AuditRecord): AuditRecord {
@@ -57,6 +64,11 @@ export class AuditReader {
   constructor(log: AuditLog) {
     this.#log = log;
     this.#rulesFor = presentRules(log);
+  }
+
+  /** Whether a rule has failed, so that some of what was read is withheld. */
+  get hasWithheld(): boolean {
+    return this.#failed.size > 0;
   }
 
   /** The records of these calls, of those that are still kept and `isWanted` as they are stored. */
@@ -110,7 +122,7 @@ export class AuditReader {
         const { value } = shaped.next();
         return isRecord(block) ? value : block;
       };
-      return records.map((record, index) => withBlocks(record, blocks[index]!.map(next)));
+      return records.map((record, index) => withBlocks(record, blocks[index]!, blocks[index]!.map(next)));
     } catch {
       this.#failed.add(redact);
       return records.map(withheld);

@@ -29,7 +29,9 @@ async function sendBatch(log: AuditLog, endpoint: string, signal: AbortSignal, m
   const ids = (await db.getAllKeys("outbox", queueOf(endpoint), most)).map((key) => key[1]!);
   if (ids.length === 0) return false;
   const records = await Promise.all(ids.map((id) => db.get("records", id)));
-  const redacted = await new AuditReader(log).redact(records.filter((record) => record !== undefined));
+  const reader = new AuditReader(log);
+  const redacted = await reader.redact(records.filter((record) => record !== undefined));
+  if (reader.hasWithheld) throw new Error("a redaction rule failed on a record");
   const body = redacted.map(toJsonLine).join("");
   const inHalves = (): Promise<boolean> => sendBatch(log, endpoint, signal, ids.length >> 1);
   if (body.length > BATCH_CHARS && ids.length > 1) return inHalves();

@@ -5,10 +5,12 @@ import { hasKeyPrefix, looksSecret, readsAsWords } from "../../secrets/names.ts"
 import { spansOf, type Span } from "./spans.ts";
 
 const VARIABLE = /^[A-Z\d]+(?:_[A-Z\d]+)+$/;
-const MORE_VARIABLES = /(?:^|_)(?:SECRET_KEY_BASE|SALT|DSN)$/;
-/** What source code and templates have in a secret's place: a type, a reference, a call, or a package's version. */
+const MORE_VARIABLES = /(?:^|_)(?:SECRET_KEY_BASE|SALT|DSN)$|^[A-Z\d_]*(?:PASSWORD|SECRET|TOKEN)$/;
+/** What source code and templates have in a secret's place: a type, a reference, or a package's version. */
 const STAND_IN =
-  /^(?:(?:str|string|String|None|null|nil|undefined|true|false|True|False)\b[;,]?$|(?:str|string) [|=]|\$\{[\w.]+\}$|\$\{\{|\$[A-Z_]+$|(?:await |new )?[a-zA-Z_.]+\(.*\)[;,]?$|process\.env\b|os\.environ\b|[~^]\d+\.\d+\.\d+$)/;
+  /^(?:(?:str|string|String|None|null|nil|undefined|true|false|True|False)\b[;,]?$|(?:str|string) [|=]|\$\{[\w.]+\}$|\$\{\{|\$[A-Z_]+$|process\.env\b|os\.environ\b|[~^]\d+\.\d+\.\d+$)/;
+/** A word with a number in brackets is as likely a password. */
+const CALL = /^(?![a-zA-Z]+\(\d+\)$)(?:await |new )?[a-zA-Z_.]+\(.*\)[;,]?$/;
 const LONGEST_STAND_IN = 200;
 
 /** One that is cut short runs to the end of the text. */
@@ -24,9 +26,10 @@ export function namesSecret(name: string): boolean {
   return looksSecret(name) || MORE_VARIABLES.test(last) || (VARIABLE.test(last) && isNamedCredential(last, ""));
 }
 
-export function couldBeSecret(value: unknown): boolean {
-  if (typeof value === "string") return value.length > LONGEST_STAND_IN || (value !== "" && !STAND_IN.test(value));
-  return value !== null && typeof value !== "boolean";
+export function couldBeSecret(value: unknown, mayBeCode: boolean): boolean {
+  if (typeof value !== "string") return value !== null && typeof value !== "boolean";
+  if (value.length > LONGEST_STAND_IN) return true;
+  return value !== "" && !STAND_IN.test(value) && !(mayBeCode && CALL.test(value));
 }
 
 export function secretShapes(text: string): Span[] {

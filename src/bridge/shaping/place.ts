@@ -85,8 +85,8 @@ export class Place {
     return new Place(selectors.filter(({ steps }) => steps.length > 0).map(chain), new Map());
   }
 
-  hides(value: unknown): boolean {
-    return this.#isNamedByPerson || (this.isNamed && couldBeSecret(value));
+  hides(value: unknown, mayBeCode = false): boolean {
+    return this.#isNamedByPerson || (this.isNamed && couldBeSecret(value, mayBeCode));
   }
 
   at(key: string | number): Place {

@@ -1,6 +1,6 @@
 // Redacting values and text, wherever JSON turns up in them.
 import { markedDigits, unmarkNumbers } from "../../base/json-numbers.ts";
-import { isRecord, stringifyJson, type JsonObject } from "../../base/json.ts";
+import { asList, isRecord, stringifyJson, type JsonObject } from "../../base/json.ts";
 import { fieldName } from "../../secrets/fields.ts";
 import { REDACTED } from "../../secrets/names.ts";
 import { documentsIn, type Document } from "./documents.ts";
@@ -11,7 +11,7 @@ import { hideSpans, matchAt, spansOf, type Span } from "./spans.ts";
 import { hiddenValues } from "./text/fields.ts";
 import { markupFields } from "./text/markup.ts";
 import { namedValues } from "./text/named-values.ts";
-import { hiddenCells, readsAsHeader } from "./text/tables.ts";
+import { hiddenCells, mayBePair, readsAsHeader } from "./text/tables.ts";
 
 /** The name in `customer: {…}`, read backwards from the bracket. */
 const NAME_OF_DOCUMENT = /(?<=([\w.-]{1,64})["'*]{0,2} ?[:=]\*{0,2}\s{0,8})/y;
@@ -71,12 +71,14 @@ function columnsIn(value: JsonObject): unknown[] | undefined {
 
 /** A list of lists is a table: its cells are named by `columns`, by its first row, or as pairs. */
 function redactList(list: unknown[], matcher: Matcher, place: Place, columns?: unknown[]): unknown[] {
-  const [first] = list;
+  const [first, second] = list;
   const hasHeader = !columns && list.length > 1 && Array.isArray(first) && readsAsHeader(first);
   const names = hasHeader ? first : columns;
+  const isInDoubt = hasHeader && first.length === 2 && mayBePair(first[1], asList(second)[0]);
   function redactRow(row: unknown[], at: Place, isHeader: boolean): unknown[] {
     const cells = row.map((cell, index) => {
-      const labels = isHeader ? [] : [names?.[index], index === 1 && row.length === 2 && row[0]];
+      const isPaired = index === 1 && row.length === 2 && (!isHeader || isInDoubt);
+      const labels = [!isHeader && names?.[index], isPaired && row[0]];
       const isHidden = labels.some((label) => typeof label === "string" && at.at(label).hides(cell));
       return isHidden ? REDACTED : cell;
     });

@@ -11,7 +11,7 @@ import type { Catalogue } from "../catalogue.ts";
 import { confirmTools } from "../current-tools.ts";
 import type { GrantCheck, Grants } from "../grants.ts";
 import { resolvePolicy } from "../policy.ts";
-import { holdsMark } from "../shaping/hidden.ts";
+import { carriesMark } from "../shaping/encoded-marks.ts";
 import { checkAccess } from "./admit.ts";
 import type { ResultCache } from "./cache.ts";
 import type { RateLimiter } from "./rate-limit.ts";
@@ -108,7 +108,7 @@ export function consent(options: ConsentOptions): Stage {
 
   async function decide(call: Call): Promise<Decision> {
     if (call.can.consents) return "person";
-    const masked = holdsMark(stringifyJson(call.args));
+    const masked = carriesMark(stringifyJson(call.args));
     if (!masked && call.policy.consent === "allow") return "policy";
     if (!masked && (await checkGrant(call)).granted) return "granted";
     if (queue.length.peek() >= LIMITS.waitingConsents) {

@@ -1,4 +1,4 @@
-import { isRecord, stringifyJson } from "../../base/json.ts";
+import { isRecord, looksLikeJson, stringifyJson, tryParseJson } from "../../base/json.ts";
 import type { CallToolResult } from "../../base/protocol.ts";
 import { HIDDEN_NOTE } from "../../bridge/shaping/hidden.ts";
 
@@ -11,10 +11,12 @@ export function contentText(block: unknown): string {
   return `[${facts.join(" ")}: not text, so not shown here]`;
 }
 
+const isJson = (text: string): boolean => looksLikeJson(text) && tryParseJson(text) !== undefined;
+
 export function resultText(result: CallToolResult): string {
   const parts = result.content.map(contentText);
   // Servers are asked to repeat structured content as text, but some give only a summary.
-  if (result.structuredContent !== undefined && !parts.some((part) => /^\s*[[{]/.test(part))) {
+  if (result.structuredContent !== undefined && !parts.some(isJson)) {
     parts.push(stringifyJson(result.structuredContent));
   }
   // A long result is cut to fit the model, so the note goes first.

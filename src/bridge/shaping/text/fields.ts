@@ -15,6 +15,8 @@ export interface Field {
   place?: Place;
   /** Where its value starts. */
   start: number;
+  /** Its value has no quotes, and is not an environment variable's. */
+  mayBeCode?: boolean;
   /** It may take a scan, so it is asked only of a field that a rule names. */
   value?: () => Span | undefined;
 }
@@ -41,7 +43,7 @@ export function hiddenValues(text: string, lists: Field[][], matcher: Matcher): 
       field.place = place;
       // What is hidden is not scanned again, which keeps the time linear.
       const span = place.isNamed && field.start >= hiddenTo ? field.value?.() : undefined;
-      if (!span || !place.hides(text.slice(...span))) continue;
+      if (!span || !place.hides(text.slice(...span), field.mayBeCode)) continue;
       spans.push(span);
       hiddenTo = span[1];
     }

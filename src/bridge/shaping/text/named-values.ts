@@ -2,7 +2,7 @@
 import { SOME_INDEX } from "../place.ts";
 import { lineEnd, matchAt, skip, trimmed } from "../spans.ts";
 import { isLabel, type Field } from "./fields.ts";
-import { valueOf, type Naming } from "./value-end.ts";
+import { mayBeCode, valueOf, type Naming } from "./value-end.ts";
 
 /** A section's heading, a bracket, a line's end, or a sign that gives a value: not `://`, `::` or `==`. */
 const TOKEN = /^\[(\[?)([\w. -]{1,80})\]\]?(?=[ \t]*\r?\n)|[{}()[\]\n]|:\/\/|::|===?(?=[ =])|=>|:=|[:=：]/gm;
@@ -81,7 +81,14 @@ export function namedValues(text: string): Field[] {
     const naming: Naming = { name, nameStart, closer, sign, isSpaced: gap !== "", column, start, margin };
     const label =
       last && isLabel(last.name) && /^value$/i.test(name) ? matchAt(LABEL, text, last.start)?.[1] : undefined;
-    last = add({ name, label, parent: holder(), start, value: () => valueOf(text, naming) });
+    last = add({
+      name,
+      label,
+      parent: holder(),
+      start,
+      mayBeCode: mayBeCode(text, naming),
+      value: () => valueOf(text, naming),
+    });
     if (isOutlined && lineEnd(text, start) === start) outline.push({ field: last, column });
     if (at >= stringEnd) stringEnd = skip(SHORT_STRING, text, start);
   }

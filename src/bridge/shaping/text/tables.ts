@@ -17,13 +17,15 @@ export function columnName(heading: string): string {
   return heading.replace(/^\+|\([^()]{0,40}\)|[*`:"'\ufeff]/g, "").trim();
 }
 
-/** Whether these could be the names of columns, rather than values, a sentence or code. */
+/** Whether these could be the names of columns, rather than values, `name: value` fields or code. */
 export function readsAsHeader(cells: readonly unknown[]): cells is string[] {
-  const isName = (cell: unknown): boolean =>
-    typeof cell === "string" && !/\w@\w|[={}]|: \S|:\/\/|[a-z]{4}\.$/.test(cell);
-  // Two cells may be a name and its value.
-  const filled = cells.filter((cell) => cell !== "");
-  return cells.every(isName) && (filled.length !== 2 || !/^\W*\d|\d\D+\d|\d{3}/.test(String(filled[1])));
+  const isName = (cell: unknown): cell is string => typeof cell === "string" && !/\w@\w|[={}]|:\/\//.test(cell);
+  return cells.every(isName) && cells.some((cell) => cell !== "" && !/: \S/.test(cell));
+}
+
+/** Whether a header of two cells may as well be a name and its value, going by that and by the cell under the name. */
+export function mayBePair(second: unknown, below: unknown): boolean {
+  return /^\W*\d|\d\D+\d|\d{3}|: \S|[a-z]{4}\.$/.test(String(second)) && !/\w@\w/.test(String(below));
 }
 
 interface Table {
@@ -89,6 +91,15 @@ export function hiddenCells(text: string, matcher: Matcher): Span[] {
     return at;
   }
 
+  /** A heading may end in a full stop too, but then a row follows that does not. */
+  function isSentence(line: string, header: Row, below: Row): boolean {
+    const isRowBelow = below.cells.length === header.cells.length && !/[.!?(,;:]/.test(text[below.end - 1]!);
+    return line.includes(", ") && (/[!?(,;]$/.test(line) || (line.endsWith(".") && !isRowBelow));
+  }
+
+  /** The end of the last table that may be one of pairs. Its rows are read as both, but only once as a table. */
+  let doubtedTo = 0;
+
   /** Gives the end of what it has read. `above` is the last line with anything in it. */
   function readFrom(start: number, end: number, above: string, isBelowIt: boolean): number {
     const line = text.slice(start, end);
@@ -106,12 +117,17 @@ export function hiddenCells(text: string, matcher: Matcher): Span[] {
     const isPair = filled.length === 2 && placeOf(filled[0]!).isNamed && !matchAt(/[:=]/y, text, filled[1]![0]);
     const rowAbove = isBelowIt ? readRow(above, 0, delimiter).cells.filter(isFilled) : [];
     const continuesTable = (isPair || isDrawn(delimiter)) && rowAbove.length === filled.length;
-    const isSentence = delimiter === "," && line.includes(", ") && /[.!?(,;]$/.test(line);
+    const below = readRow(text, nextLine(text, header.end), delimiter);
+    const [firstBelow = [0, 0]] = below.cells.filter(isFilled);
+    const isUnderlined = hasRuleBelow(header.end);
+    const isInDoubt = isPair && !isUnderlined && mayBePair(text.slice(...filled[1]!), text.slice(...firstBelow));
+    const isRead = continuesTable || (isInDoubt && start < doubtedTo);
 
-    if ((hasRuleBelow(header.end) || readsAsHeader(names)) && !continuesTable && !isSentence) {
+    if ((isUnderlined || readsAsHeader(names)) && !isRead && !(delimiter === "," && isSentence(line, header, below))) {
       const columns = header.cells.map((cell, index) => ({ index, place: placeOf(cell) }));
       const last = readBody(text, { header, delimiter, columns: columns.filter(({ place }) => place.isNamed) }, spans);
-      if (last > header.end) return last;
+      if (isInDoubt) doubtedTo = last;
+      else if (last > header.end) return last;
     }
     const isProse = line.includes(`${delimiter} `) && (delimiter === "," || delimiter === ";");
     if (isPair && !isProse && placeOf(filled[0]!).hides(text.slice(...filled[1]!))) spans.push(filled[1]!);

@@ -104,10 +104,17 @@ function endOfBlock(text: string, from: number, { column = Infinity, start, sign
   return end;
 }
 
+const VARIABLE = /(?:^| )[A-Z\d_]+$/;
+
+export function mayBeCode(text: string, { name, sign, isSpaced, start }: Naming): boolean {
+  const setsVariable = sign === "=" && !isSpaced && VARIABLE.test(name);
+  return !setsVariable && !matchAt(OPENING_QUOTE, text, start);
+}
+
 function endsFor(text: string, { name, nameStart, sign, isSpaced, column, closer }: Naming): RegExp {
   const isFirst = column !== undefined && !closer.includes("'") && !closer.includes('"');
   if (sign !== "=") return isFirst ? ENDS.firstField : ENDS.field;
-  const isVariable = /(?:^| )[A-Z\d_]+$/.test(name);
+  const isVariable = VARIABLE.test(name);
   // An env file's values need no quotes, whatever they hold.
   if (isFirst && !name.includes(" ") && (isVariable || isSpaced || looksSecret(name))) return ENDS.setting;
   const isFlag = text[nameStart - 1] === "-" || / --?[\w-]+$/.test(name);
