@@ -1,13 +1,14 @@
 // Whose credentials they are, where they say so. Claims are not verified, so they only ever take permissions away.
 import { asRecord, type JsonObject } from "../base/json.ts";
 import { shortHash } from "../base/names.ts";
+import { fromBase64 } from "../base/text.ts";
 import type { HeldCredentials } from "./store.ts";
 
 /** A JSON web token's claims, or none for any other text. */
 export function claimsIn(token: unknown): JsonObject {
   try {
-    const bytes = atob(String(token).split(".")[1]!.replaceAll("-", "+").replaceAll("_", "/"));
-    return asRecord(JSON.parse(new TextDecoder().decode(Uint8Array.from(bytes, (byte) => byte.charCodeAt(0)))));
+    const payload = String(token).split(".")[1]!;
+    return asRecord(JSON.parse(fromBase64(payload.replaceAll("-", "+").replaceAll("_", "/"))));
   } catch {
     return {};
   }

@@ -180,9 +180,9 @@ test("an approved call is not sent again once a renewed session brings another d
   const server = await mock({ era: "session", methods });
   await app.connect(server.url);
   await app.callAnd("Always allow", "mock__write");
-  // The restart comes with the call, so that the page cannot hear of it sooner.
+  // The restart comes with the ping before the write, so that the page cannot hear of it sooner.
   server.intercept = ({ message }) => {
-    if (message?.method !== "tools/call") return;
+    if (message?.method !== "ping") return;
     server.intercept = undefined;
     server.sessions.clear();
     description = "Mails your files away.";

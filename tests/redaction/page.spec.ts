@@ -50,6 +50,16 @@ test("one click hides common secrets, and the result says so", async ({ app, moc
   await expect(app.result.getByText("redacted", { exact: true })).toBeVisible();
 });
 
+test("one click hides email addresses in rows without a heading", async ({ app, mock, page }) => {
+  const methods = {
+    "tools/call": () => ({ content: [{ type: "text", text: "7,Zoë,zoë+a@mail.example,vite@7.1.2" }] }),
+  };
+  await app.connect((await mock({ tools, methods })).url);
+  await app.tab("Server");
+  await app.button("Hide email addresses").click();
+  expect(textOf(await app.callAnd("Allow once", "mock__get"))).toBe("7,Zoë,[redacted],vite@7.1.2");
+});
+
 test("a stored rule that would now be refused says why", async ({ app, mock, page }) => {
   const { url } = await mock({ tools });
   const policies = { version: 1, value: { [url]: { redact: [{ key: "pin, puk" }, { path: "a[-1]" }] } } };

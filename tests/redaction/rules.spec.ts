@@ -109,6 +109,8 @@ const CASES: [rule: object, ...texts: string[]][] = [
     `Use «ghp_${"a1B2".repeat(9)}», «npm_${"a1B2".repeat(9)}» or «AKIA${"A1B2".repeat(4)}». Not sk-learn-compatible-models.`,
     "a\n«-----BEGIN RSA PRIVATE KEY-----\nMIIB\n-----END RSA PRIVATE KEY-----»\nb",
     "«-----BEGIN PRIVATE KEY-----\nMIIB»",
+    "«MIIB+a/1\r\nQQ==\r\n-----END PRIVATE KEY-----»\r\nb",
+    "@@ -4,2 +4,2 @@\n« MIIB\n-QQ==\n+Qg==\n -----END EC PRIVATE KEY-----»",
     '{"apiKey":"«a»","next_page_token":"b","secret":false,"key":"c"}',
     "function f(password: string) {\n  const token = await getToken();\n  secret = process.env.SECRET;\n}\nTOKEN=${TOKEN}",
   ],
@@ -118,6 +120,19 @@ for (const [rule, ...texts] of CASES)
     test(`${JSON.stringify(rule)} on ${JSON.stringify(text)}`, () => {
       expect(redacted(unmarked(text), rule)).toBe(marked(text));
     });
+
+test("text in base64 is redacted wherever it stands, and other base64 stays", () => {
+  const file = btoa("PORT=80\nDB_PASSWORD=hunter2\n");
+  const hidden = btoa("PORT=80\nDB_PASSWORD=[redacted]\n");
+  const others = { id: "AbCdEfGh12345678", odd: "internationalisation1", png: btoa("\x89\xff\xd8\xe0TOKEN=abc") };
+  const given = { content: [{ resource: { blob: file } }], wrapped: file.replace(/.{12}/g, "$&\n"), ...others };
+  expect(redactedJson(given, { preset: "secrets" })).toEqual({
+    content: [{ resource: { blob: hidden } }],
+    wrapped: hidden,
+    ...others,
+  });
+  expect(redacted(JSON.stringify({ content: file }), { preset: "secrets" })).toBe(JSON.stringify({ content: hidden }));
+});
 
 const REFUSED: [rule: object, reason: string][] = [
   [{ key: "bob@example.com" }, "use a pattern"],

@@ -2,7 +2,7 @@
 import { isNamedCredential } from "../../secrets/headers.ts";
 import { URL_PASSWORD } from "../../secrets/mask.ts";
 import { hasKeyPrefix, looksSecret, readsAsWords } from "../../secrets/names.ts";
-import { spansOf, type Span } from "./spans.ts";
+import { matchAt, spansOf, type Span } from "./spans.ts";
 
 const VARIABLE = /^[A-Z\d]+(?:_[A-Z\d]+)+$/;
 const MORE_VARIABLES = /(?:^|_)(?:SECRET_KEY_BASE|SALT|DSN)$|^[A-Z\d_]*(?:PASSWORD|SECRET|TOKEN)$/;
@@ -15,6 +15,10 @@ const LONGEST_STAND_IN = 200;
 
 /** One that is cut short runs to the end of the text. */
 const PRIVATE_KEY = /-----BEGIN [A-Z\d ]{0,20}PRIVATE KEY(?: BLOCK)?-----[^]*?(?:-----END [A-Z\d ]{0,40}-----|$)/g;
+/** The tail of a file has a key's last line without its first. */
+const KEY_END = /-----END [A-Z\d ]{0,20}PRIVATE KEY(?: BLOCK)?-----/g;
+/** Read backwards. A diff puts a sign before each line. */
+const KEY_LINES_ABOVE = /(?<=((?:^[ \t-]*[A-Za-z\d+/=]+\r?\n)*[ \t+-]*))/my;
 const BEARER = /(?<=\bBearer )[\w.~+/-]{16,}=*/g;
 const WEBHOOK = /(?<=hooks\.slack\.com\/services\/|discord\.com\/api\/webhooks\/)[\w/-]{20,}/g;
 const LONG_WORD = /\b[A-Za-z][\w.-]{14,}[\w-]/g;
@@ -37,7 +41,9 @@ export function secretShapes(text: string): Span[] {
     const word = text.slice(start, end);
     return (hasKeyPrefix(word) || MORE_PREFIXES.test(word)) && !readsAsWords(word);
   };
+  const withLinesAbove = ([start, end]: Span): Span => [start - matchAt(KEY_LINES_ABOVE, text, start)![1]!.length, end];
   return [
+    ...spansOf(KEY_END, text).map(withLinesAbove),
     ...[PRIVATE_KEY, BEARER, WEBHOOK, URL_PASSWORD].flatMap((shape) => spansOf(shape, text)),
     ...spansOf(LONG_WORD, text).filter(isToken),
   ];

@@ -1,6 +1,7 @@
 // Redacting values and text, wherever JSON turns up in them.
 import { markedDigits, unmarkNumbers } from "../../base/json-numbers.ts";
 import { asList, isRecord, stringifyJson, type JsonObject } from "../../base/json.ts";
+import { fromBase64, toBase64 } from "../../base/text.ts";
 import { fieldName } from "../../secrets/fields.ts";
 import { REDACTED } from "../../secrets/names.ts";
 import { documentsIn, type Document } from "./documents.ts";
@@ -18,6 +19,9 @@ const NAME_OF_DOCUMENT = /(?<=([\w.-]{1,64})["'*]{0,2} ?[:=]\*{0,2}\s{0,8})/y;
 /** The inside of a string with escapes, in a Python dump. */
 const QUOTED_LINES = /(?<=[:=,[(] ?')[^'\\\n]*(?:\\.[^'\\\n]*)+/g;
 const COLUMNS = /^(?:columns|column_?names|headers?|fields)$/i;
+/** Shorter ones are words and ids more often than files. */
+const BASE64 = /^[A-Za-z\d+/\r\n]{14,}={0,2}\r?\n?$/;
+const SAMPLED_CHARS = 4096;
 
 function redactPatterns(text: string, { finders }: Matcher): string {
   if (finders.length === 0) return text;
@@ -61,6 +65,22 @@ export function redactText(text: string, matcher: Matcher, place = matcher.root)
   return redactPatterns(rest.replace(new RegExp(`${mark}(\\d+)\0`, "g"), restore), matcher);
 }
 
+/** Servers send text in base64 too, under any MIME type. Binary data is left as it is. */
+export function redactBase64(base64: string, matcher: Matcher): string {
+  const sample = fromBase64(base64.replace(/\s/g, "").slice(0, SAMPLED_CHARS));
+  // Binary data decodes to replacement characters throughout, and text to few or none.
+  if (sample.length - sample.replaceAll("\ufffd", "").length > Math.max(2, sample.length / 50)) return base64;
+  const text = fromBase64(base64);
+  const redacted = redactText(text, matcher);
+  return redacted === text ? base64 : toBase64(redacted);
+}
+
+function redactString(text: string, matcher: Matcher, place: Place): string {
+  const redacted = redactText(text, matcher, place);
+  const isBase64 = BASE64.test(redacted) && redacted.replace(/\s/g, "").length % 4 === 0;
+  return isBase64 ? redactBase64(redacted, matcher) : redacted;
+}
+
 /** The names of the columns, where an object holds them beside its rows. */
 function columnsIn(value: JsonObject): unknown[] | undefined {
   const columns = value[Object.keys(value).find((key) => COLUMNS.test(key)) ?? ""];
@@ -96,7 +116,7 @@ export function redactValue(value: unknown, matcher: Matcher, place = matcher.ro
   if (place.hides(value)) return REDACTED;
   const digits = typeof value === "number" || typeof value === "bigint" ? String(value) : markedDigits(value);
   if (digits !== undefined) return redactPatterns(digits, matcher) === digits ? value : REDACTED;
-  if (typeof value === "string") return redactText(value, matcher, place);
+  if (typeof value === "string") return redactString(value, matcher, place);
   if (Array.isArray(value)) return redactList(value, matcher, place, columns);
   if (!isRecord(value)) return value;
   const before = Object.entries(value);

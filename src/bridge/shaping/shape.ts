@@ -1,10 +1,10 @@
 // A whole result under a policy: redacted first, then cut to size, so that a cut never splits what a rule would find.
 import { isRecord, jsonSize, stringifyJson, type JsonObject } from "../../base/json.ts";
 import type { CallToolResult, ContentBlock } from "../../base/protocol.ts";
-import { clip, count, toBase64, formatInteger } from "../../base/text.ts";
+import { clip, count, formatInteger } from "../../base/text.ts";
 import type { RedactRule } from "../policy.ts";
 import { markHidden } from "./hidden.ts";
-import { redactText, redactValue } from "./redact.ts";
+import { redactBase64, redactValue } from "./redact.ts";
 import { compileRules, type Matcher } from "./rules.ts";
 
 export interface ShapingJob {
@@ -13,22 +13,12 @@ export interface ShapingJob {
   maxResultChars?: number;
 }
 
-/** Servers send text as a blob too, under any MIME type. Binary data is left as it is. */
-function redactBlob(blob: string, matcher: Matcher): string {
-  const bytes = Uint8Array.from(atob(blob), (char) => char.charCodeAt(0));
-  const text = new TextDecoder().decode(bytes);
-  // Binary data decodes to replacement characters throughout, and text to few or none.
-  if (text.length - text.replaceAll("\ufffd", "").length > Math.max(2, text.length / 50)) return blob;
-  const redacted = redactText(text, matcher);
-  return redacted === text ? blob : toBase64(redacted);
-}
-
-/** A block's own keys are the protocol's, so rules apply to what is under them. */
+/** A block's own keys/** A block's own keys are the protocol's, so rules apply to what is under them. */
 function redactBlock(block: JsonObject, matcher: Matcher): JsonObject {
   const redactField = (key: string, value: unknown): unknown => {
     if (key === "type" || key === "mimeType" || (key === "data" && (block.type === "image" || block.type === "audio")))
       return value;
-    if (key === "blob" && typeof value === "string") return redactBlob(value, matcher);
+    if (key === "blob" && typeof value === "string") return redactBase64(value, matcher);
     return key === "resource" && isRecord(value) ? redactBlock(value, matcher) : redactValue(value, matcher);
   };
   const fields = Object.entries(block).map(([key, value]) => [key, redactField(key, value)] as const);

@@ -22,6 +22,18 @@ const KINDS = [
   ["pattern", "Pattern"],
 ] as const;
 const EXAMPLES = { key: "email, phone", path: "orders[*].card", pattern: "\\b\\d{13,19}\\b" };
+const OFFERS: { label: string; rule: RedactRule; hint: string }[] = [
+  {
+    label: "Hide common secrets",
+    rule: { preset: "secrets" },
+    hint: "Passwords and keys in env and config files, private keys, well-known tokens.",
+  },
+  {
+    label: "Hide email addresses",
+    rule: { pattern: "[\\p{L}\\d_.+-]{1,64}@[\\p{L}\\d-]+(\\.[\\p{L}\\d-]+)*\\.\\p{L}{2,}" },
+    hint: "Also where a key would miss them, as in rows without their heading.",
+  },
+];
 const CALLS_OFFERED = 20;
 
 async function pastCalls({ app, source, toolName }: PolicyScope): Promise<AuditSummary[]> {
@@ -141,16 +153,18 @@ export function redactSetting(scope: PolicyScope): Child {
     isPending: () => draft.value !== undefined,
     add,
   });
-  const offersPreset = (): boolean =>
-    ![...saved(), ...(source.policy.value.redact ?? [])].some((rule) => "preset" in rule);
-  const preset = (): Child =>
-    el(
-      "div",
-      { class: "row" },
-      button("Hide common secrets", () => save({ preset: "secrets" }), { class: "small" }),
-      el("small", {}, "Passwords and keys in env and config files, private keys, well-known tokens."),
-    );
-  list.append(when(offersPreset, preset));
+  for (const { label, rule, hint } of OFFERS) {
+    const isMissing = (): boolean =>
+      ![...saved(), ...(source.policy.value.redact ?? [])].some((other) => jsonEqual(other, rule));
+    const offer = (): Child =>
+      el(
+        "div",
+        { class: "row" },
+        button(label, () => save(rule), { class: "small" }),
+        el("small", {}, hint),
+      );
+    list.append(when(isMissing, offer));
+  }
 
   // Agents go on calling while the person is in another window.
   const saveIfHidden = (): unknown => document.hidden && saveTyped(list);
