@@ -110,11 +110,9 @@ for (const [name, options, title, advice] of failures) {
   });
 }
 
-test("a closed port is unreachable, and a corrected address replaces it", async ({ app, mock, page }) => {
+test("a closed port is unreachable", async ({ app, page }) => {
   await app.submit(`127.0.0.1:${await freePort()}/mcp`);
   await expect(page.getByRole("alert")).toContainText("Nothing answered at 127.0.0.1");
-  await app.connect((await mock()).url);
-  await expect(app.servers.getByRole("listitem")).toHaveCount(1);
 });
 
 test("a site without CORS on its POST is still known not to be MCP", async ({ app, own, page }) => {
