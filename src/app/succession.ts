@@ -22,9 +22,15 @@ let namings: Stored<Naming[]> | undefined;
 /** The names that lists gave, and those of removed servers. The latest last. */
 const namingsOf = (app: App): Stored<Naming[]> => (namings ??= stored("gangway:server-names", [], app.reportProblem));
 
-export function rememberName(app: App, url: string, name: string): void {
+function rememberName(app: App, url: string, name: string): void {
   const naming: Naming = [url, name];
   namingsOf(app).update((all) => [...all.filter((other) => !jsonEqual(other, naming)), naming].slice(-MOST_NAMINGS));
+}
+
+/** Its name leads a successor to its policy. Without a policy nothing is kept, as the address may hold a key. */
+export function noteRemoval(app: App, { id, alias }: RemoteServer): void {
+  if (withPolicies(app).includes(id)) rememberName(app, id, alias.peek());
+  else namingsOf(app).update((all) => all.filter(([url]) => url !== id));
 }
 
 /** An address without what changes while the server stays the same: its query, keys, version and transport. */

@@ -20,6 +20,15 @@ test("adding a server keeps the one before it that was down", async ({ app, mock
   await expect(app.servers.getByRole("link")).toHaveCount(2);
 });
 
+test("a removed server with no policy leaves its address nowhere in local storage", async ({ app, mock, page }) => {
+  await app.connect(`${(await mock()).url}?key=keyQ7abc`);
+  await app.tab("Server");
+  await app.button("Remove server").click();
+  await page.getByRole("dialog").getByRole("button", { name: "Remove" }).click();
+  await expect(app.servers.getByRole("link")).toHaveCount(0);
+  await expect.poll(() => page.evaluate(() => JSON.stringify(localStorage))).not.toContain("keyQ7");
+});
+
 test("two keys that differ by a last slash are two servers", async ({ app, mock }) => {
   const server = await mock();
   await app.connect(`${server.url}?key=abc`);

@@ -113,7 +113,9 @@ for (const seed of [1, 2]) {
     places["console"] = JSON.stringify(await Promise.all(mirrored));
     for (const [name, stored] of Object.entries(await everythingStored(page))) {
       // Credentials have their own store, and a server is known by its address.
-      const isByAddress = /^gangway(?::servers|:place|:policies|-grants|-lists)$/.test(name);
+      const isByAddress = /^gangway(?::servers|:server-names|:chat-sign-ins|:place|:policies|-grants|-lists)$/.test(
+        name,
+      );
       if (!name.startsWith("gangway.auth")) places[name] = isByAddress ? stored.replaceAll(address, "") : stored;
     }
 

@@ -1,4 +1,4 @@
-import { rememberName } from "../../app/succession.ts";
+import { noteRemoval } from "../../app/succession.ts";
 import type { RemoteServer } from "../../bridge/remote-server.ts";
 import { button } from "../kit/controls.ts";
 import type { Context } from "../shell/navigation.ts";
@@ -6,7 +6,7 @@ import { confirmLeaving, hasWork, KEPT_AND_FORGOTTEN } from "../sign-in/leave-ac
 
 export function removeButton({ app }: Context, server: RemoteServer): HTMLElement {
   function run(): void {
-    rememberName(app, server.id, server.alias.peek());
+    noteRemoval(app, server);
     app.servers.remove(server);
     app.wire.clear((row) => row.server === server);
   }
