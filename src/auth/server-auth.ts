@@ -1,6 +1,7 @@
 // One server's credentials, as a wrapper of fetch. All that only OAuth or a refusal needs is loaded when it does.
 import { computed, effect, signal } from "@preact/signals-core";
 import { abortable, onAbort } from "../base/async.ts";
+import { jsonEqual } from "../base/json.ts";
 import type { Fetch } from "../base/protocol.ts";
 import { accountOf, areDifferent, claimsOf } from "./account.ts";
 import { headersFor, secretsIn } from "./credentials.ts";
@@ -125,16 +126,18 @@ export function createServerAuth(options: ServerAuthOptions): ServerAuth {
       }
     },
     cancelSignIn: () => flows?.cancel(),
-    signOut: () =>
-      end(() => store.setSecrets({ id: undefined, since: undefined, grant: undefined, credentials: undefined })),
+    signOut: () => end(() => store.signOut()),
     forget: () => end(() => store.clear()),
-    setCredentials(next) {
+    setCredentials(next, { everyTab } = {}) {
       const before = headersFor(credentials.peek());
       const after = headersFor(next);
-      if (JSON.stringify(before) === JSON.stringify(after)) return;
+      if (jsonEqual(before, after)) {
+        if (everyTab && identity.peek()) store.setSecrets({}, everyTab);
+        return;
+      }
       const grant = after.authorization === before.authorization ? secrets.peek().grant : undefined;
       const id = grant || Object.keys(after).length > 0 ? newIdentity() : undefined;
-      store.setSecrets({ id, since: undefined, grant, credentials: next });
+      store.setSecrets({ id, since: undefined, grant, credentials: next }, everyTab);
     },
     setSettings({ clientSecret, ...settings }) {
       const kept = preferences.peek();

@@ -25,6 +25,8 @@ export interface Preferences {
   settings?: Omit<OAuthSettings, "clientSecret">;
   /** The last account that was known to use this server. */
   account?: string;
+  /** Changes with each sign-out, so that a tab that was not loaded at the time learns of it. */
+  lastSignOut?: string;
   /** The provider at which the typed client id was first used. */
   clientIssuer?: string;
   /** A registered client that has no secret. */
@@ -34,7 +36,10 @@ export interface Preferences {
 export interface Store {
   secrets: ReadonlySignal<HeldCredentials>;
   preferences: ReadonlySignal<Preferences>;
-  setSecrets(change: HeldCredentials): void;
+  /** Tabs that share the sign-in follow a change. With `everyTab`, all the open ones do. */
+  setSecrets(change: HeldCredentials, everyTab?: boolean): void;
+  /** Drops the tokens and credentials in every tab. */
+  signOut(): void;
   setPreferences(change: Preferences): void;
   /** Keeps a registered client where its secret, if it has one, belongs. With none, forgets it. */
   setClient(client?: OAuthClient): void;
@@ -96,31 +101,40 @@ function usable(held: HeldCredentials = {}): HeldCredentials {
   }
 }
 
-type StoreChange = { before: HeldCredentials; next: HeldCredentials } | { preferred: Preferences };
+type StoreChange = { before: HeldCredentials; next: HeldCredentials; everyTab: boolean } | { preferred: Preferences };
 
 export function openStore(platform: Platform, url: string, lifetime: AbortSignal, inMemory = false): Store {
   const { read, write } = savedIn(platform);
   const key = `gangway.auth ${url}`;
   const preferencesKey = `gangway.oauth ${url}`;
-  const secrets = signal<HeldCredentials>(inMemory ? {} : usable(read("tab", key) ?? read("device", key)));
   const preferences = signal(read<Preferences>("device", preferencesKey) ?? {});
+  const secrets = signal<HeldCredentials>(inMemory ? {} : usable(readTab() ?? read("device", key)));
   const tellTabs = platform.channel(key, follow, lifetime);
 
+  function readTab(): HeldCredentials | undefined {
+    const held = read<HeldCredentials & Pick<Preferences, "lastSignOut">>("tab", key);
+    const { lastSignOut } = preferences.peek();
+    if (!lastSignOut || held?.lastSignOut === lastSignOut) return held;
+    write("tab", key);
+    return undefined;
+  }
+
   function hold(next: HeldCredentials): void {
-    write("tab", key, !next.remember && (next.id || next.clientSecret || next.client) ? next : undefined);
+    const isForTab = !next.remember && (next.id || next.clientSecret || next.client);
+    write("tab", key, isForTab ? { ...next, lastSignOut: preferences.peek().lastSignOut } : undefined);
     secrets.value = next;
   }
 
-  function replace(next: HeldCredentials): void {
+  function replace(next: HeldCredentials, everyTab = false): void {
     if (inMemory) {
       secrets.value = next;
       return;
     }
     const before = secrets.peek();
-    if (next.remember || before.remember) write("device", key, next.remember ? next : undefined);
+    if (everyTab || next.remember || before.remember) write("device", key, next.remember ? next : undefined);
     // In this order, other tabs have heard of a new account before they follow, and so do not announce it again.
     hold(next);
-    tellTabs({ before, next });
+    tellTabs({ before, next, everyTab });
   }
 
   function prefer(next?: Preferences): void {
@@ -134,25 +148,29 @@ export function openStore(platform: Platform, url: string, lifetime: AbortSignal
       preferences.value = change.preferred;
       return;
     }
-    const { before, next } = change;
+    const { before, next, everyTab } = change;
     const mine = secrets.peek();
     // A duplicated tab starts with a copy of the same sign-in, and must follow it as a remembering tab does.
     const isSameSignIn = mine.id && mine.id === before.id;
     const isRemembered = mine.remember ? before.remember || next.remember : next.remember && !mine.id;
-    if (!inMemory && (isSameSignIn || isRemembered)) hold(next);
+    if (!inMemory && (everyTab || isSameSignIn || isRemembered)) hold(next);
   }
 
   return {
     secrets,
     preferences,
-    setSecrets: (change) => replace({ ...secrets.peek(), ...change }),
+    setSecrets: (change, everyTab) => replace({ ...secrets.peek(), ...change }, everyTab),
+    signOut() {
+      if (!inMemory) this.setPreferences({ lastSignOut: newIdentity() });
+      this.setSecrets({ id: undefined, since: undefined, grant: undefined, credentials: undefined }, true);
+    },
     setPreferences: (change) => prefer({ ...preferences.peek(), ...change }),
     setClient(client) {
       this.setSecrets({ client: client?.secret ? client : undefined });
       this.setPreferences({ client: client?.secret ? undefined : client });
     },
     clear() {
-      replace({});
+      replace({}, true);
       write("device", key);
       prefer();
     },

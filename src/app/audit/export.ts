@@ -23,6 +23,7 @@ const CSV_COLUMNS = [
   "error",
   "durationMs",
   "result",
+  "delivery",
 ] as const;
 
 /** A record of 0.1.0, which has no `delivery`, hid less of its server's address than an export must. */
@@ -40,7 +41,9 @@ export function toJsonLine(stored: AuditRecord): string {
 
 function toCsvLine(stored: AuditRecord): string {
   const record = exportable(stored);
-  return `${CSV_COLUMNS.map((column) => csvCell(column === "time" ? new Date(record.time).toISOString() : record[column])).join(",")}\r\n`;
+  const durationMs = record.durationMs && Number(record.durationMs.toFixed(1));
+  const cells = { ...record, time: new Date(record.time).toISOString(), durationMs };
+  return `${CSV_COLUMNS.map((column) => csvCell(cells[column])).join(",")}\r\n`;
 }
 
 /** The log, oldest first. */

@@ -16,9 +16,12 @@ export interface CallFilter {
 const RECORDS_AT_ONCE = 250;
 const ANNOUNCE_MS = 300;
 
-function errorText({ outcome, result }: AuditRecord): string {
-  if (outcome !== "error" || !result) return "";
-  return asList(asRecord(tryParseJson(result)).content)
+/** The result of any other call is an error, the server's or Gangway's own. */
+const hasSucceeded = ({ outcome }: AuditSummary): boolean => outcome === "ok" || outcome === "cached";
+
+function errorText(call: AuditRecord): string {
+  if (hasSucceeded(call) || !call.result) return "";
+  return asList(asRecord(tryParseJson(call.result)).content)
     .map((block) => asRecord(block).text)
     .join(" ");
 }
@@ -61,7 +64,7 @@ export function searchCalls(
     const unread: AuditSummary[] = [];
     for (const call of all.value) {
       if (matches(call, wanted)) found.push(call);
-      else if (!isOfKind(call, wanted) || !(call.outcome === "error" || isCut(call))) continue;
+      else if (!isOfKind(call, wanted) || (hasSucceeded(call) && !isCut(call))) continue;
       else if (!verdicts.has(call)) unread.push(call);
       else if (verdicts.get(call)) found.push(call);
     }

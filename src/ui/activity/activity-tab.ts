@@ -168,7 +168,10 @@ export function activityTab({ app, nav }: Context): Child {
     ),
     when(isFiltered, () => el("small", { class: "activity-tally" }, tally)),
     cacheHint(app, () => all.value),
-    when(() => shown.value.length > 0 && shown.value, callChart),
+    when(
+      () => shown.value.length > 0 && shown.value,
+      (calls) => callChart(app, calls),
+    ),
     el(
       "div",
       { class: "activity-body" },

@@ -1,5 +1,6 @@
 // A token, key or password for one server, and any further headers.
 import { computed, signal } from "@preact/signals-core";
+import { headersFor } from "../../auth/credentials.ts";
 import type { Credentials, ServerAuth } from "../../auth/types.ts";
 import { BridgeError } from "../../base/errors.ts";
 import { jsonEqual } from "../../base/json.ts";
@@ -17,8 +18,15 @@ const KINDS = [
 /** Marks a field as a new password, so that the browser never fills in one server's secret for another. */
 export const SECRET_INPUT = { type: "password", autocomplete: "new-password" };
 
-function headerRows(saved: Record<string, string>): { view: Child; read: () => Record<string, string> } {
-  const rows = new Set<() => [name: string, value: string]>();
+interface HeaderRows {
+  view: Child;
+  read: () => Record<string, string>;
+  /** Removes the rows with these lower-case names. */
+  drop: (names: string[]) => void;
+}
+
+function headerRows(saved: Record<string, string>): HeaderRows {
+  const rows = new Map<() => [name: string, value: string], HTMLElement>();
   const list = el("div", { class: "stack tight" });
   const add = (savedName = "", savedValue = ""): HTMLElement => {
     const name = signal(savedName);
@@ -37,7 +45,7 @@ function headerRows(saved: Record<string, string>): { view: Child; read: () => R
       textInput(value, { "aria-label": "Extra header value", placeholder: "Value", ...SECRET_INPUT }),
       button("Remove", remove, { class: "quiet small" }),
     );
-    rows.add(read);
+    rows.set(read, row);
     list.append(row);
     return first;
   };
@@ -45,8 +53,22 @@ function headerRows(saved: Record<string, string>): { view: Child; read: () => R
   for (const [name, value] of Object.entries(saved)) add(name, value);
   return {
     view: el("div", { class: "stack tight" }, list, el("div", {}, addButton)),
-    read: () => Object.fromEntries([...rows].map((read) => read()).filter(([name, value]) => name || value)),
+    read: () => Object.fromEntries([...rows.keys()].map((read) => read()).filter(([name, value]) => name || value)),
+    drop(names) {
+      for (const [read, row] of rows) {
+        if (!names.includes(read()[0].toLowerCase())) continue;
+        rows.delete(read);
+        row.remove();
+      }
+    },
   };
+}
+
+/** A server list gives its bearer token as a header. The form shows it as the token. */
+function withListedToken(held: Credentials): Credentials {
+  const { authorization, ...headers } = held.headers ?? {};
+  const listed = authorization?.match(/^bearer +(\S+)$/i)?.[1];
+  return listed && !held.apiKey && !held.basic ? { bearer: held.bearer ?? listed, headers } : held;
 }
 
 function form(auth: ServerAuth, saved: Credentials, onSave: (entered: Credentials) => void): HTMLElement {
@@ -74,7 +96,9 @@ function form(auth: ServerAuth, saved: Credentials, onSave: (entered: Credential
     if (kind.value === "basic" && username.value.includes(":")) {
       throw new BridgeError("bad-input", "Basic authentication cannot carry a user name with a colon in it.");
     }
-    onSave({ [kind.value]: typed[kind.value], headers: extra.read() });
+    const chosen = { [kind.value]: typed[kind.value] };
+    extra.drop(Object.keys(headersFor(chosen)));
+    onSave({ ...chosen, headers: extra.read() });
   };
 
   const { protocol, hostname, host } = new URL(auth.url);
@@ -105,8 +129,12 @@ export function credentialsForm(auth: ServerAuth): HTMLElement {
     entered = held;
     return shown;
   });
+  const save = (credentials: Credentials): void => {
+    entered = credentials;
+    auth.setCredentials(credentials, { everyTab: true });
+  };
   return swap(
     () => build.value,
-    () => form(auth, auth.credentials.peek(), (credentials) => auth.setCredentials((entered = credentials))),
+    () => form(auth, withListedToken(auth.credentials.peek()), save),
   );
 }

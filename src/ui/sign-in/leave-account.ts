@@ -20,6 +20,10 @@ interface Leaving {
 export const KEPT_AND_FORGOTTEN =
   "Its credentials and grants are forgotten. Its policies, saved calls, conversations and activity are kept.";
 
+const HISTORY_AND_ACTIVITY =
+  "History is the past runs listed with each tool, and drafts are what you typed into its forms. " +
+  "Activity keeps its own record of each call, with arguments and results, until you clear it there.";
+
 export const hasWork = (app: App, { id }: RemoteServer): Promise<boolean> => workStoreOf(app).hasWork(workKey(id));
 
 export async function confirmLeaving(
@@ -34,6 +38,7 @@ export async function confirmLeaving(
     body: (close) => [
       el("p", {}, message),
       offersDeletion && checkbox("Delete its history and drafts", deletes, (ticked) => (deletes.value = ticked)),
+      offersDeletion && el("small", {}, HISTORY_AND_ACTIVITY),
       dialogActions(
         action && button("Cancel", () => close(false)),
         button(action?.label ?? "Done", () => close(true), { class: action ? "danger" : "primary" }),
