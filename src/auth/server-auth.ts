@@ -128,16 +128,13 @@ export function createServerAuth(options: ServerAuthOptions): ServerAuth {
     cancelSignIn: () => flows?.cancel(),
     signOut: () => end(() => store.signOut()),
     forget: () => end(() => store.clear()),
-    setCredentials(next, { everyTab } = {}) {
+    setCredentials(next) {
       const before = headersFor(credentials.peek());
       const after = headersFor(next);
-      if (jsonEqual(before, after)) {
-        if (everyTab && identity.peek()) store.setSecrets({}, everyTab);
-        return;
-      }
+      if (jsonEqual(before, after)) return;
       const grant = after.authorization === before.authorization ? secrets.peek().grant : undefined;
       const id = grant || Object.keys(after).length > 0 ? newIdentity() : undefined;
-      store.setSecrets({ id, since: undefined, grant, credentials: next }, everyTab);
+      store.setSecrets({ id, since: undefined, grant, credentials: next });
     },
     setSettings({ clientSecret, ...settings }) {
       const kept = preferences.peek();

@@ -36,8 +36,8 @@ export interface Preferences {
 export interface Store {
   secrets: ReadonlySignal<HeldCredentials>;
   preferences: ReadonlySignal<Preferences>;
-  /** Tabs that share the sign-in follow a change. With `everyTab`, all the open ones do. */
-  setSecrets(change: HeldCredentials, everyTab?: boolean): void;
+  /** Tabs that share the sign-in follow a change. */
+  setSecrets(change: HeldCredentials): void;
   /** Drops the tokens and credentials in every tab. */
   signOut(): void;
   setPreferences(change: Preferences): void;
@@ -159,10 +159,10 @@ export function openStore(platform: Platform, url: string, lifetime: AbortSignal
   return {
     secrets,
     preferences,
-    setSecrets: (change, everyTab) => replace({ ...secrets.peek(), ...change }, everyTab),
+    setSecrets: (change) => replace({ ...secrets.peek(), ...change }),
     signOut() {
       if (!inMemory) this.setPreferences({ lastSignOut: newIdentity() });
-      this.setSecrets({ id: undefined, since: undefined, grant: undefined, credentials: undefined }, true);
+      replace({ ...secrets.peek(), id: undefined, since: undefined, grant: undefined, credentials: undefined }, true);
     },
     setPreferences: (change) => prefer({ ...preferences.peek(), ...change }),
     setClient(client) {

@@ -117,7 +117,7 @@ export interface ServerAuth {
   /** Forgets tokens and credentials at once, then revokes the tokens. */
   signOut(): Promise<void>;
   /** Replaces the manual credentials. Throws "bad-input" for what no header can carry. */
-  setCredentials(credentials: Credentials, reach?: { everyTab?: boolean }): void;
+  setCredentials(credentials: Credentials): void;
   setSettings(settings: OAuthSettings): void;
   setRemember(remember: boolean): void;
   /** Makes the next sign-in register a new client. */

@@ -119,11 +119,8 @@ test("two tabs with two accounts share no grant", async ({ app, page, mock, site
   await app.connect((await mock()).url);
   await enterToken(app, jwt({ sub: "1", name: "Zoë <b>Adler</b>" }));
   await expect(page.getByText("Zoë <b>Adler</b>")).toBeVisible();
-  // A tab keeps its own token only if it is not loaded while another is saved.
-  await page.goto("about:blank");
   const bob = await openApp(await page.context().newPage(), site.url);
   await enterToken(bob, jwt({ sub: "2" }));
-  await page.goto(site.url);
   await bob.callAnd("Always allow", "mock__write");
   await app.callAnd("Deny", "mock__write");
 });

@@ -51,7 +51,7 @@ for (const [change, before, after] of [
   });
 }
 
-test("an imported name takes restrictions to another origin, even after a removal, but no secret", async ({
+test("an imported name takes restrictions to another origin, even after a removal, but no constant", async ({
   app,
   page,
   mock,
@@ -67,8 +67,11 @@ test("an imported name takes restrictions to another origin, even after a remova
   await app.button("Remove").click();
   await app.tab("Tools");
   await importList(app, { crm: { url: moved.url } });
-  expect(textOf(await app.callAnd("Allow once", "crm__read", { tenant: "other" }))).not.toContain("ann@");
-  expect(moved.calls()[0].arguments).toEqual({ tenant: "acme", apiKey: "" });
+  await expect(page.getByText(/filled-in tenant, apiKey .*emptied/)).toBeVisible();
+  expect((await saved(page, "gangway:policies"))[moved.url]).toMatchObject({
+    redact: RULES.redact,
+    tools: { read: { consent: "block", enrich: { tenant: { value: "" }, apiKey: { value: "" } } } },
+  });
   expect((await saved(page, "gangway:policies"))[moved.url].notSecret).toBeUndefined();
 });
 

@@ -12,7 +12,7 @@ async function tokenSentBy(app, server) {
   return server.sent("tools/call").at(-1).headers.authorization;
 }
 
-test("a saved token and Sign out replace a config's token in every tab", async ({ page, mock, relaunch }) => {
+test("a typed token stays with its tab, and Sign out ends every tab's", async ({ page, mock, relaunch }) => {
   const server = await mock();
   const link = await relaunch({
     remote: [{ name: "crm", url: server.url, headers: { Authorization: "Bearer alice" } }],
@@ -21,8 +21,7 @@ test("a saved token and Sign out replace a config's token in every tab", async (
   await first.tab("Server");
   const second = await openApp(await page.context().newPage(), link);
   await enterToken(second, "bob");
-  await expect(tokenField(first)).toHaveValue("bob");
-  expect(await tokenSentBy(first, server)).toBe("Bearer bob");
+  expect(await tokenSentBy(first, server)).toBe("Bearer alice");
 
   // The file's token, which a new tab starts with, does not undo what the person saved.
   const third = await openApp(await page.context().newPage(), link);

@@ -131,7 +131,7 @@ export function credentialsForm(auth: ServerAuth): HTMLElement {
   });
   const save = (credentials: Credentials): void => {
     entered = credentials;
-    auth.setCredentials(credentials, { everyTab: true });
+    auth.setCredentials(credentials);
   };
   return swap(
     () => build.value,
