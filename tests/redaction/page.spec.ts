@@ -50,7 +50,7 @@ test("one click hides common secrets, and the result says so", async ({ app, moc
   await expect(app.result.getByText("redacted", { exact: true })).toBeVisible();
 });
 
-test("one click hides email addresses in rows without a heading", async ({ app, mock, page }) => {
+test("one click hides email addresses in rows without a heading", async ({ app, mock }) => {
   const methods = {
     "tools/call": () => ({ content: [{ type: "text", text: "7,Zoë,zoë+a@mail.example,vite@7.1.2" }] }),
   };
