@@ -28,7 +28,10 @@ async function start(): Promise<void> {
     ...askPerson(() => app.bridge),
   });
   document.body.append(shell(app));
-  app.launcher?.addServers(app, (note) => void import("./ui/shell/note.ts").then(({ showNote }) => showNote(note)));
+  app.launcher?.addServers(
+    app,
+    (...note) => void import("./ui/shell/note.ts").then(({ successionNotes }) => successionNotes(app)(...note)),
+  );
 }
 
 if (isFramedByAnotherSite()) {

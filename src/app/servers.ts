@@ -135,7 +135,8 @@ export class Servers {
   #start({ url, alias, pinnedVersion, remembered }: SavedServer): RemoteServer {
     const route =
       url === DEMO_URL ? { fetch: demoFetch } : { relay: this.#launcher?.relayFor(url), stdio: isStdio(url) };
-    const server = this.#bridge.addServer(url, { alias, pinnedVersion, remembered, ...route });
+    const command = this.#launcher?.servers.find((listed) => listed.url === url)?.command;
+    const server = this.#bridge.addServer(url, { alias, pinnedVersion, remembered, command, ...route });
     this.#launcher?.prepare(server);
     if (this.#adding?.url === url) this.#adding.prepare?.(server);
     const rememberDialect = server.connection.state.subscribe(({ status }) => {

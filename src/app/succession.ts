@@ -11,12 +11,15 @@ import { readPolicy, type SavedPolicies } from "./saved-policies.ts";
 import { isStdio, type NewServer } from "./servers.ts";
 import { stored, type Stored } from "./stored.ts";
 
-export type Tell = (note: string) => void;
+/** `successor` follows the list of servers. It gives nothing until the server is added, or once it is removed. */
+export type Tell = (note: string, successor: () => RemoteServer | undefined) => void;
 
 type Naming = [url: string, name: string];
 
 const MOST_NAMINGS = 1000;
 const told = new Set<string>();
+/** By an address that was typed without its path, the one that was found for it. */
+const completed = new Map<string, string>();
 let namings: Stored<Naming[]> | undefined;
 
 /** The names that lists gave, and those of removed servers. The latest last. */
@@ -83,13 +86,18 @@ function takeOver(app: App, url: string, name: string, predecessors: string[], t
     // The person has just been told of an address that they typed without its path, which this one completes.
     const wasTold = told.has(earlier) && !runningAt(app, earlier) && new URL(earlier).pathname === "/";
     told.add(url);
-    if (wasTold) continue;
+    if (wasTold) {
+      completed.set(earlier, url);
+      continue;
+    }
     const from = isStdio(earlier) ? "its earlier command" : shownAddress(earlier);
     const emptied =
       withheld.length > 0
         ? ` The filled-in ${[...new Set(withheld)].join(", ")} may be secret and was emptied. Enter it again, and check whether its tool is now blocked.`
         : "";
-    tell(`${name} took over the restrictions of ${from}, but no grants.${emptied} Its policy is on the Server tab.`);
+    tell(`${name} took over the restrictions of ${from}, but no grants.${emptied}`, () =>
+      app.bridge.servers.value.find(({ id }) => id === url || id === completed.get(url)),
+    );
   }
 }
 

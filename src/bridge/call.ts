@@ -15,6 +15,8 @@ export interface ToolSource {
   /** What grants, policies and the cache are bound to: a server's URL, or `page:<alias>`. */
   readonly id: string;
   readonly remote: boolean;
+  /** A stdio server's command line, with its secrets masked. */
+  readonly command?: string;
   readonly alias: ReadonlySignal<string>;
   readonly policy: Signal<ServerPolicy>;
   readonly definitions: ReadonlySignal<readonly Tool[]>;

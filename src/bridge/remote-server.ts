@@ -27,6 +27,8 @@ export interface ServerOptions {
   relay?: Fetch;
   /** It is a program behind the relay, with no address of its own. */
   stdio?: boolean;
+  /** That program's command line, with its secrets masked. */
+  command?: string;
   /** Its credentials are the embedding site's to keep, so they end with this object. */
   inMemoryCredentials?: boolean;
   pinnedVersion?: string;
@@ -47,6 +49,7 @@ export interface ServerHost {
 const STDIO_TRIES = 4;
 
 export class RemoteServer implements ToolSource {
+  readonly command?: string;
   /** Its URL. */
   readonly id: string;
   readonly remote = true;
@@ -67,6 +70,7 @@ export class RemoteServer implements ToolSource {
 
   constructor(url: string, options: ServerOptions & { alias: string }, host: ServerHost) {
     const { platform, elicit, askSignIn, clientMetadataUrl } = host;
+    this.command = options.command;
     const { relay, fetch: direct = platform.fetch, stdio, remembered } = options;
     this.id = url;
     this.options = options;

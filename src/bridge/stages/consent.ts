@@ -23,6 +23,8 @@ export interface ConsentRequest {
   server: string;
   /** Absent for a tool of the page's own. */
   serverUrl?: string;
+  /** A stdio server's command line, with its secrets masked. */
+  command?: string;
   tool: Tool;
   /** Exactly what will be sent. */
   args: JsonObject;
@@ -86,6 +88,7 @@ export function consent(options: ConsentOptions): Stage {
       caller,
       server: alias,
       serverUrl: source.remote ? shownAddress(source.id) : undefined,
+      command: source.command,
       tool: original,
       args: structuredClone(args),
       enriched,

@@ -2,6 +2,7 @@ import { signal } from "@preact/signals-core";
 import type { App } from "../../app/app.ts";
 import { readRecord } from "../../app/audit/history.ts";
 import type { AuditSummary } from "../../app/audit/store.ts";
+import { isStdio } from "../../app/servers.ts";
 import { parseJson, stringifyJson } from "../../base/json.ts";
 import { qualifiedName } from "../../base/names.ts";
 import type { CallToolResult } from "../../base/protocol.ts";
@@ -12,6 +13,7 @@ import { codeBlock, facts, notice } from "../kit/controls.ts";
 import { el, when } from "../kit/dom.ts";
 import { policyButton } from "../policy/policy-button.ts";
 import { resultView } from "../result/result-view.ts";
+import { STDIO_ADDRESS } from "../shell/status.ts";
 import { outcomeBadge } from "./outcome.ts";
 
 function decisionText({ running }: App, { id, decision }: AuditSummary): string {
@@ -46,7 +48,7 @@ export function callDetail(app: App, summary: AuditSummary): HTMLElement {
     facts({
       Time: new Date(time).toLocaleString(),
       Caller: caller === "person" ? "you" : caller,
-      Server: `${server} (${serverUrl})`,
+      Server: `${server} (${isStdio(serverUrl) ? STDIO_ADDRESS : serverUrl})`,
       Decision: decisionText(app, summary),
       Duration: durationMs !== undefined && formatDuration(durationMs),
       Network: network || undefined,

@@ -37,7 +37,7 @@ export function grantsView({ bridge, reportProblem }: App): Child {
       { class: "pad stack" },
       el("h2", {}, grant.definition.name),
       facts({
-        Server: shownAddress(grant.sourceId),
+        Server: sourceOf(grant)?.command ?? shownAddress(grant.sourceId),
         Allowed: new Date(grant.grantedAt).toLocaleString(),
         "SHA-256": el("code", {}, grant.hash),
       }),

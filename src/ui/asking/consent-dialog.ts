@@ -1,5 +1,5 @@
 import { signal, type ReadonlySignal } from "@preact/signals-core";
-import { stringifyJson } from "../../base/json.ts";
+import { formatPath, isRecord, jsonSize, stringifyJson } from "../../base/json.ts";
 import { clip, count } from "../../base/text.ts";
 import { isReadOnly } from "../../bridge/call.ts";
 import type { ConsentAnswer, ConsentRequest } from "../../bridge/stages/consent.ts";
@@ -9,9 +9,12 @@ import { dialogActions, showDialog } from "../kit/dialog.ts";
 import { el, swap, type Child } from "../kit/dom.ts";
 import { lazy, lazyView } from "../kit/lazy.ts";
 import { deliberateClicks, freshPresses, type Guard } from "./deliberate.ts";
+import { findMasks, type MaskPlace } from "./masks.ts";
 import { hasHiddenCharacters, visibleText } from "./visible-text.ts";
 
 const PART_CHARS = 20_000;
+const SHORT_CHARS = 200;
+const MOST_MASKS_SHOWN = 4;
 
 const diffCode = lazy(() => import("../result/diff-view.ts"));
 
@@ -24,8 +27,39 @@ function guarded(guard: Guard, label: string, act: () => void, style?: string): 
   });
 }
 
+function maskWarning({ args }: ConsentRequest): HTMLElement {
+  const places = findMasks(args);
+  const item = ({ path, line, excerpt }: MaskPlace): HTMLElement =>
+    el(
+      "li",
+      {},
+      el("strong", { class: "mono" }, visibleText(clip(formatPath(path).replaceAll("\n", "\\n"), 80))),
+      line ? `, line ${line}: ` : ": ",
+      el("code", {}, visibleText(excerpt)),
+    );
+  return notice(
+    "warn",
+    `The arguments hold ${REDACTED} or ${MASK}, which stand for hidden text. If it is saved, it would take the place of the real value. Such a call always asks.`,
+    el("ul", { class: "consent-masks" }, places.slice(0, MOST_MASKS_SHOWN).map(item)),
+    places.length > MOST_MASKS_SHOWN && `And in ${count(places.length - MOST_MASKS_SHOWN, "more place")}.`,
+  );
+}
+
+/** The same value with each object's long fields last, so that a file's content does not push its path out of sight. */
+function shortFirst(value: unknown): unknown {
+  if (Array.isArray(value)) return value.map(shortFirst);
+  if (!isRecord(value)) return value;
+  const fields = Object.entries(value).map(([key, item]) => ({
+    key,
+    item,
+    size: Math.max(jsonSize(item), SHORT_CHARS),
+  }));
+  fields.sort((one, other) => one.size - other.size);
+  return Object.fromEntries(fields.map(({ key, item }) => [key, shortFirst(item)]));
+}
+
 function argumentsView({ args, enriched }: ConsentRequest): Child {
-  const text = stringifyJson(args, 2);
+  const text = stringifyJson(shortFirst(args), 2);
   const part = signal(0);
   const parts = Math.ceil(text.length / PART_CHARS);
   const pager = el(
@@ -59,6 +93,11 @@ function argumentsView({ args, enriched }: ConsentRequest): Child {
   );
 }
 
+function whereItRuns({ command, serverUrl = "this page" }: ConsentRequest): HTMLElement {
+  if (!command) return el("span", { class: "soft" }, serverUrl);
+  return el("code", { class: "soft", title: command }, clip(command, 300));
+}
+
 function claim({ tool }: ConsentRequest): HTMLElement {
   const title = "The server says so. Gangway cannot check it.";
   if (isReadOnly(tool)) return badge("says read-only", undefined, title);
@@ -70,7 +109,7 @@ export async function askConsent(
   queued: ReadonlySignal<number>,
   parent?: ParentNode,
 ): Promise<ConsentAnswer> {
-  const { caller, server, serverUrl, tool, previous, notChecked, masked, unconfirmed, pause, block } = request;
+  const { caller, server, tool, previous, notChecked, masked, unconfirmed, pause, block } = request;
   // On someone else's page there is no Resume button.
   const pauseLabel = parent ? "Pause agents until reload" : "Pause all agents";
   const answer = await showDialog<ConsentAnswer>({
@@ -90,7 +129,7 @@ export async function askConsent(
           "dl",
           { class: "facts consent-facts", tabindex: -1, autofocus: true },
           el("dt", {}, "Server"),
-          el("dd", {}, el("strong", {}, server), " ", el("span", { class: "soft" }, serverUrl ?? "this page")),
+          el("dd", {}, el("strong", {}, server), " ", whereItRuns(request)),
           el("dt", {}, "Tool"),
           el("dd", {}, el("strong", { class: "mono" }, visibleText(clip(tool.name, 200))), " ", claim(request)),
         ),
@@ -102,11 +141,7 @@ export async function askConsent(
         ],
         unconfirmed &&
           notice("warn", "You allowed this tool before, but the server did not say whether it has changed since."),
-        masked &&
-          notice(
-            "warn",
-            `The arguments hold ${REDACTED} or ${MASK}, which stand for hidden text. If it is saved, it would take the place of the real value. Such a call always asks.`,
-          ),
+        masked && maskWarning(request),
         argumentsView(request),
         notChecked && notice("warn", `The arguments were not checked against the tool's schema: ${notChecked}.`),
         el(
@@ -114,9 +149,9 @@ export async function askConsent(
           { class: "consent-answer stack tight" },
           dialogActions(
             el("small", { class: "grow" }, () => (queued.value > 1 ? `${queued.value - 1} more waiting` : "")),
-            guarded(refusing, "Deny", () => close("deny")),
-            guarded(approving, "Always allow", () => close("always")),
-            guarded(approving, "Allow once", () => close("once"), "primary"),
+            guarded(refusing, "Deny", () => close("deny"), masked ? "primary" : undefined),
+            !masked && guarded(approving, "Always allow", () => close("always")),
+            guarded(approving, "Allow once", () => close("once"), masked ? undefined : "primary"),
           ),
           el(
             "div",

@@ -27,6 +27,17 @@ function askAgain(scope: PolicyScope, toolName: string | undefined): void {
   app.setPolicy(source, toolName, "consent", undefined);
 }
 
+/** How some of a source's tools are restricted: "blocked", "turned off", both, or "". */
+function restrictionsOf({ source }: PolicyScope): string {
+  const policies = Object.values(source.policy.value.tools ?? {});
+  return [
+    policies.some(({ consent }) => consent === "block") && "blocked",
+    policies.some(({ enabled }) => enabled === false) && "turned off",
+  ]
+    .filter(Boolean)
+    .join(" or ");
+}
+
 function consentSetting(scope: PolicyScope): Child {
   const { app, source, toolName, tools, get, set } = scope;
   const { grants } = app.bridge;
@@ -34,15 +45,15 @@ function consentSetting(scope: PolicyScope): Child {
   const runsUnasked = (tool: BridgeTool): boolean =>
     resolvePolicy(source.policy.value, tool.original).consent === "allow" ||
     jsonEqual(grants.all.value.get(grantKey(tool))?.definition, tool.original);
-  const isBlocked = ({ original }: BridgeTool): boolean =>
-    ownPolicy(source.policy.value, original.name)?.consent === "block";
+  const isBlocked = (name: string): boolean => ownPolicy(source.policy.value, name)?.consent === "block";
   /** A server's setting leaves alone the tools that are blocked by their own. */
-  const covered = computed(() => tools().filter((tool) => toolName !== undefined || !isBlocked(tool)));
+  const covered = computed(() => tools().filter((tool) => toolName !== undefined || !isBlocked(tool.original.name)));
   const unasked = computed(() => {
     if (tools().length > 0) return covered.value.filter(runsUnasked).map(({ original }) => original.name);
     // With no list at hand, the grants tell what will run once there is one.
     const own = [...grants.all.value.values()].filter(({ sourceId }) => sourceId === source.id);
-    return own.map(({ definition }) => definition.name).filter((name) => name === (toolName ?? name));
+    const names = own.map(({ definition }) => definition.name);
+    return names.filter((name) => (toolName === undefined ? !isBlocked(name) : name === toolName));
   });
   const mode = computed((): Mode => {
     if (get("consent") === "block" || isInBlockedServer()) return "block";
@@ -95,10 +106,12 @@ function consentSetting(scope: PolicyScope): Child {
   const isPending = computed(() => proposed.value && mode.value !== "allow");
   function hint(): string {
     if (isInBlockedServer()) return "Its whole server is blocked.";
+    const restrictions = toolName === undefined && restrictionsOf(scope);
+    const unless = (subject = ""): string => (restrictions ? `, unless ${subject}${restrictions} below` : "");
     const truth = {
-      ask: "Each call asks.",
-      some: `These run unasked: ${clip(unasked.value.join(", "), 200)}. The others ask.`,
-      allow: "Calls run unasked. A changed definition asks again.",
+      ask: `Each call asks${unless("its tool is ")}.`,
+      some: `These run unasked: ${clip(unasked.value.join(", "), 200)}. The others ask${unless()}.`,
+      allow: `Calls run unasked${unless("their tool is ")}. A changed definition asks again.`,
       block: "Calls are refused without asking.",
     }[mode.value];
     return isPending.value ? `Not allowed until you confirm. ${truth}` : truth;
@@ -150,7 +163,16 @@ function restrictedTools(scope: PolicyScope): Child {
           line("turned off", name, "Turn on", () => app.setPolicy(source, name, "enabled", undefined)),
         consent === "block" && line("blocked", name, "Unblock", () => askAgain(scope, name)),
       ]);
-      return lines.some(Boolean) && el("div", { class: "stack tight" }, lines);
+      const title = Object.values(policies).some(({ enabled }) => enabled === false)
+        ? "Restricted tools"
+        : "Blocked tools";
+      const heading = el(
+        "div",
+        {},
+        el("h3", {}, title),
+        el("small", {}, "Agents and the chat cannot call these, and you are not asked."),
+      );
+      return lines.some(Boolean) && el("div", { class: "stack tight" }, heading, lines);
     },
   );
 }

@@ -7,10 +7,10 @@ import { addSuccessor, inherit } from "../../app/succession.ts";
 import { messageOf } from "../../base/errors.ts";
 import type { RemoteServer } from "../../bridge/remote-server.ts";
 import type { Context } from "../shell/navigation.ts";
-import { showNote } from "../shell/note.ts";
+import { showNote, successionNotes } from "../shell/note.ts";
 
 export function addTyped(app: App, added: NewServer): RemoteServer {
-  return addSuccessor(app, added, showNote);
+  return addSuccessor(app, added, successionNotes(app));
 }
 
 /** Adds the servers of an imported list. */
@@ -22,7 +22,7 @@ export function addListed({ app, nav }: Context, servers: RemoteEntry[]): void {
       if (leftOut) showNote(`${alias.peek()} keeps its own ${leftOut}. To use the list's, sign out and import again.`);
     }
     try {
-      inherit(app, { url, name }, showNote, urls);
+      inherit(app, { url, name }, successionNotes(app), urls);
       nav.go({ server: app.servers.add({ url, name, prepare }), tab: "Tools" });
     } catch (error) {
       app.reportProblem(`"${name}" was not added: ${messageOf(error)}`);

@@ -18,8 +18,8 @@ import { removeButton } from "./remove.ts";
 const TRANSPORTS = { stateless: "stateless Streamable HTTP", session: "Streamable HTTP", sse: "HTTP+SSE" };
 const LOG_LEVELS = ["debug", "info", "notice", "warning", "error"];
 
-function about({ app }: Context, server: RemoteServer): Child {
-  const command = app.launcher?.servers.find(({ url }) => url === server.id)?.command;
+function about(server: RemoteServer): Child {
+  const { command } = server;
   const { info, state, warnings } = server.connection;
   return [
     swap(
@@ -124,7 +124,7 @@ export function serverTab(context: Context, server: RemoteServer): HTMLElement {
   return el(
     "div",
     { class: "sections pad" },
-    el("section", {}, el("h2", {}, server.alias), about(context, server)),
+    el("section", {}, el("h2", {}, server.alias), about(server)),
     section("Check", checkView(app, server)),
     section("Settings", settings(context, server)),
     section("Policy for agents", policyEditor(app, server)),

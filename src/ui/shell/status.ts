@@ -38,7 +38,9 @@ export function statusOf({ connection, auth, relayed, id }: RemoteServer): { tex
     : { text: `Connected · ${count(items.value.length, "tool")}${route}${polled}`, tone: "good" };
 }
 
+export const STDIO_ADDRESS = "A program run by the launcher";
+
 export function addressOf({ id }: RemoteServer): string {
   if (id === DEMO_URL) return "Built-in demo, inside this page";
-  return isStdio(id) ? "A program run by the launcher" : shownAddress(id);
+  return isStdio(id) ? STDIO_ADDRESS : shownAddress(id);
 }
