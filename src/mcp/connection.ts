@@ -23,6 +23,7 @@ const RESOURCE_CACHE_SIZE = 16_000_000;
 const CATCH_UP_MS = 1500;
 /** With no stream of changes, lists whose `ttlMs` has run out are fetched again at most this often. */
 const POLL_MS = 300_000;
+const RELOAD_MS = 3000;
 const RELIST_TRIES = 6;
 
 /** A phase as others see it. To them, renewing is connecting. */
@@ -304,10 +305,9 @@ export class Connection {
       onNoRoom: () => (this.lacksStream.value = changing.length + uris.length > 0),
       checkServer: () => this.check().then(() => this.refreshStale(POLL_MS)),
     };
-    // A failure to load is told to whoever calls.
     loadInUse().then(
       ({ watchChanges }) => watchChanges(options),
-      () => {},
+      () => signal.aborted || this.#later(RELOAD_MS, () => this.#watch(session)),
     );
   }
 

@@ -204,7 +204,9 @@ export function openStreamable(options: SessionOptions, silenceMs: number): Prom
 }
 
 export async function openHttpSse(options: SessionOptions, silenceMs: number): Promise<Session> {
-  const { HttpSseTransport } = await import("./http-sse.ts");
+  const { HttpSseTransport } = await import("./http-sse.ts").catch((cause: unknown) => {
+    throw new BridgeError("network", "Part of Gangway failed to load. Reload the page if this lasts.", { cause });
+  });
   const peer = new Peer(options, (transport) => new HttpSseTransport(transport, options.host));
   const ended = peer.transport.ended.then((reason) => peer.close(reason));
 
