@@ -157,7 +157,7 @@ export function activityTab({ app, nav }: Context): Child {
         type: "search",
         class: "activity-search",
         "aria-label": "Search calls",
-        placeholder: "Search tools, servers, arguments and errors",
+        placeholder: "Search calls and errors",
         onkeydown: list.onKey,
       }),
       select<string>(OUTCOMES, outcome, (value) => (outcome.value = value), { "aria-label": "Outcome" }),

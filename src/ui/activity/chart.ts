@@ -45,7 +45,9 @@ export function callChart(runtime: Runtime, newestFirst: readonly AuditSummary[]
 
   const timeStyle = span < DAY_MS ? "medium" : "short";
   const dateStyle = span < DAY_MS ? undefined : "short";
-  const axis = [end - span, end].map((time) => new Date(time).toLocaleString([], { dateStyle, timeStyle }));
+  const axis = [end - span, end].map((time) =>
+    new Date(time).toLocaleString([], { dateStyle, timeStyle, hourCycle: "h23" }),
+  );
 
   function plot(
     caption: string,
