@@ -26,6 +26,10 @@ export function abortable<T>(work: Promise<T>, signal: AbortSignal | undefined):
   });
 }
 
+export function eitherSignal(one: AbortSignal, other: AbortSignal | undefined): AbortSignal {
+  return AbortSignal.any(other ? [one, other] : [one]);
+}
+
 export function sleep(ms: number, signal?: AbortSignal): Promise<void> {
   let timer: ReturnType<typeof setTimeout>;
   const waiting = new Promise<void>((resolve) => (timer = setTimeout(resolve, ms)));

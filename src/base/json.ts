@@ -72,6 +72,8 @@ export function canonicalJson(value: unknown): string {
     .join(",")}}`;
 }
 
+export const isWithin = (path: Path, outer: Path): boolean => outer.every((key, index) => key === path[index]);
+
 export function valueAt(root: unknown, path: Path): unknown {
   let value = root;
   for (const key of path) {

@@ -1,4 +1,5 @@
 // The one way to reach a server.
+import { eitherSignal } from "../base/async.ts";
 import { BridgeError } from "../base/errors.ts";
 import type { CallToolResult } from "../base/protocol.ts";
 import type { Bridge, BridgeParts } from "./bridge.ts";
@@ -46,8 +47,7 @@ function link(next: Next, stage: Stage): Next {
 function contained(stage: Stage): Stage {
   return async (call, next) => {
     const returned = new AbortController();
-    const passOn: Next = (changed) =>
-      next({ ...changed, signal: AbortSignal.any([returned.signal, ...(changed.signal ? [changed.signal] : [])]) });
+    const passOn: Next = (changed) => next({ ...changed, signal: eitherSignal(returned.signal, changed.signal) });
     try {
       return await stage(call, passOn);
     } finally {

@@ -15,7 +15,7 @@ export type AuditLog = RuleSources & Pick<Runtime, "audit">;
 
 /** Calls' results wait for the same worker, so each job is short. */
 const JOB_CHARS = 200_000;
-const RECORDS_AT_ONCE = 250;
+export const RECORDS_AT_ONCE = 250;
 
 /** Each field of a block is a document of its own to the rules, so many records can go as the blocks of one result. */
 function toBlocks({ arguments: args, result }: AuditRecord): unknown[] {

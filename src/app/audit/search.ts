@@ -3,7 +3,7 @@ import { computed, effect, signal, untracked, type ReadonlySignal } from "@preac
 import { onAbort } from "../../base/async.ts";
 import { asList, asRecord, tryParseJson } from "../../base/json.ts";
 import type { AuditRecord } from "../../bridge/call.ts";
-import { AuditReader, type AuditLog } from "./reader.ts";
+import { AuditReader, RECORDS_AT_ONCE, type AuditLog } from "./reader.ts";
 import { isCut, type AuditSummary } from "./store.ts";
 
 export interface CallFilter {
@@ -13,7 +13,6 @@ export interface CallFilter {
   caller?: string;
 }
 
-const RECORDS_AT_ONCE = 250;
 const ANNOUNCE_MS = 300;
 
 /** The result of any other call is an error, the server's or Gangway's own. */

@@ -1,4 +1,5 @@
 // One traced request to a sign-in endpoint, from the browser or through the relay.
+import { eitherSignal } from "../../base/async.ts";
 import { hasCode, messageOf } from "../../base/errors.ts";
 import { isRecord, tryParseJson, type JsonObject } from "../../base/json.ts";
 import { clip } from "../../base/text.ts";
@@ -54,7 +55,7 @@ export async function request(context: AuthContext, outgoing: Outgoing): Promise
   for (;;) {
     const via = routes.shift();
     const step = { title, via, request: { method, url, headers, body } };
-    const signal = AbortSignal.any([AbortSignal.timeout(TIMEOUT_MS), ...(outgoing.signal ? [outgoing.signal] : [])]);
+    const signal = eitherSignal(AbortSignal.timeout(TIMEOUT_MS), outgoing.signal);
     try {
       const fetch = via === "relay" ? context.relay! : context.oauthFetch;
       const redirect = method === "GET" ? "follow" : "manual";

@@ -1,12 +1,11 @@
 // A pattern, as people write one.
 import { messageOf } from "../../base/errors.ts";
+import { escapeRegExp } from "../../base/text.ts";
 
 const SLASHED = /^\/(.+)\/([gimsu]*)$/s;
 const LEADING_FLAGS = /^\(\?([ims]+)\)/;
 /** Other engines give these a meaning. JavaScript takes them for plain characters. */
 const FOREIGN = /\[:[a-z]+:\]|\\[AZzhQRK]/;
-
-export const escapeRegExp = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
 
 function compile(source: string, flags: string): RegExp {
   try {

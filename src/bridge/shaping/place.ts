@@ -1,8 +1,7 @@
 // Following keys and paths down through a value.
-import { words } from "../../base/text.ts";
+import { escapeRegExp, words } from "../../base/text.ts";
 import { looksSecret } from "../../secrets/names.ts";
 import { couldBeSecret, namesSecret } from "./common-secrets.ts";
-import { escapeRegExp } from "./patterns.ts";
 import { ANY, ANY_DEPTH, fold } from "./selectors.ts";
 
 /** The index of an item in a text, where items are not counted. It matches any index. */

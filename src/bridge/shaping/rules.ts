@@ -1,7 +1,8 @@
 // Redaction rules, checked and put in the form that matching needs.
+import { escapeRegExp } from "../../base/text.ts";
 import type { RedactRule } from "../policy.ts";
 import { secretShapes } from "./common-secrets.ts";
-import { checkPattern, escapeRegExp, readPattern } from "./patterns.ts";
+import { checkPattern, readPattern } from "./patterns.ts";
 import { Place, SECRET_NAME, type Selector } from "./place.ts";
 import { ANY_DEPTH, checkSelector, fold, listed, stepsOf } from "./selectors.ts";
 import { spansOf, type Span } from "./spans.ts";

@@ -13,7 +13,7 @@ export interface ShapingJob {
   maxResultChars?: number;
 }
 
-/** A block's own keys/** A block's own keys are the protocol's, so rules apply to what is under them. */
+/** A block's own keys are the protocol's, so rules apply to what is under them. */
 function redactBlock(block: JsonObject, matcher: Matcher): JsonObject {
   const redactField = (key: string, value: unknown): unknown => {
     if (key === "type" || key === "mimeType" || (key === "data" && (block.type === "image" || block.type === "audio")))

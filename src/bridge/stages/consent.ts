@@ -1,4 +1,4 @@
-import { abortable } from "../../base/async.ts";
+import { abortable, eitherSignal } from "../../base/async.ts";
 import { BridgeError, messageOf } from "../../base/errors.ts";
 import { stringifyJson, type JsonObject } from "../../base/json.ts";
 import { LIMITS } from "../../base/limits.ts";
@@ -123,7 +123,7 @@ export function consent(options: ConsentOptions): Stage {
         `${LIMITS.waitingConsents} calls are already waiting for the person's consent. This one was not sent; try again once they are answered.`,
       );
     }
-    const signal = AbortSignal.any([interrupted(), ...(call.signal ? [call.signal] : [])]);
+    const signal = eitherSignal(interrupted(), call.signal);
     return queue.take(() => askPerson(call, masked, signal), signal);
   }
 

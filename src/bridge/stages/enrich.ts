@@ -1,5 +1,13 @@
 import { BridgeError, messageOf } from "../../base/errors.ts";
-import { parseJson, stringifyJson, valueAt, withValueAt, type JsonObject, type Path } from "../../base/json.ts";
+import {
+  isWithin,
+  parseJson,
+  stringifyJson,
+  valueAt,
+  withValueAt,
+  type JsonObject,
+  type Path,
+} from "../../base/json.ts";
 import type { Platform } from "../../base/platform.ts";
 import { argumentPath } from "../../schema/arguments.ts";
 import type { Validate } from "../../schema/verdict.ts";
@@ -16,8 +24,6 @@ function valueOf(fill: Fill, { tool, args }: Call, platform: Platform): unknown 
   if (fill.from === "timeZone") return Intl.DateTimeFormat().resolvedOptions().timeZone;
   throw new Error('use a function, { value }, or { from: "locale" | "timeZone" }');
 }
-
-const isWithin = (path: Path, outer: Path): boolean => outer.every((key, depth) => path[depth] === key);
 
 /** Takes back each object that was made only to hold a fill, where the schema wants more of it than the fills give. */
 async function withoutUnfinished(args: JsonObject, call: Call, paths: Path[], validate: Validate): Promise<JsonObject> {

@@ -1,10 +1,8 @@
 // Which of a validator's findings are worth showing at a field.
-import { valueAt, type Path } from "../../base/json.ts";
+import { isWithin, valueAt } from "../../base/json.ts";
 import { describeIssue, wantsNumber, type Issue, type Verdict } from "../verdict.ts";
 import type { Shape } from "./shape.ts";
 import { fits, shapeAt } from "./values.ts";
-
-export const isWithin = (path: Path, outer: Path): boolean => outer.every((key, index) => key === path[index]);
 
 const isUnion = ({ keyword }: Issue): boolean => keyword === "anyOf" || keyword === "oneOf";
 

@@ -1,4 +1,5 @@
 // The questions that the bridge puts to the person, as dialogs. Their code loads when the first is asked.
+import { eitherSignal } from "../../base/async.ts";
 import { BridgeError } from "../../base/errors.ts";
 import { LIMITS } from "../../base/limits.ts";
 import { Turns } from "../../base/turns.ts";
@@ -25,7 +26,7 @@ export function askPerson(
   place?: () => Promise<ParentNode>,
 ): Questions & { tell: (problem: string) => Promise<void> } {
   const questions = new Turns();
-  const until = (signal?: AbortSignal): AbortSignal => AbortSignal.any([bridge().closed, ...(signal ? [signal] : [])]);
+  const until = (signal?: AbortSignal): AbortSignal => eitherSignal(bridge().closed, signal);
   const told = new Set<string>();
   return {
     async tell(problem) {

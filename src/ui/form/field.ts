@@ -1,9 +1,8 @@
 // One field: its label, hint, errors and menu, around the control that its shape calls for.
-import { isWithin } from "../../schema/form/issues.ts";
 import { boundsOf, titleOf, typeName } from "../../schema/form/labels.ts";
 import { holdsSecret } from "../../secrets/fields.ts";
 import { computed, signal } from "@preact/signals-core";
-import { formatPath, jsonEqual } from "../../base/json.ts";
+import { formatPath, isWithin, jsonEqual } from "../../base/json.ts";
 import { clip } from "../../base/text.ts";
 import { badge, button } from "../kit/controls.ts";
 import { el, swap, uniqueId, watch, when, type Child } from "../kit/dom.ts";

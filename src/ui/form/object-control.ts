@@ -1,8 +1,7 @@
 // An object: a field for each declared property, and a row for each other key.
 import { batch, computed, signal, type Signal } from "@preact/signals-core";
-import { asRecord, jsonEqual, valueAt, withValueAt } from "../../base/json.ts";
+import { asRecord, isWithin, jsonEqual, valueAt, withValueAt } from "../../base/json.ts";
 import { count } from "../../base/text.ts";
-import { isWithin } from "../../schema/form/issues.ts";
 import { button, fold } from "../kit/controls.ts";
 import { el, watch, when, type Child } from "../kit/dom.ts";
 import { keyedRows } from "../kit/keyed.ts";

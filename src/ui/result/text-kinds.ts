@@ -1,4 +1,5 @@
 // Guessing what a text holds, cheaply enough for any size.
+import { escapeRegExp } from "../../base/text.ts";
 
 export const MAX_MARKDOWN_LENGTH = 100_000;
 
@@ -27,5 +28,5 @@ export function splitText(text: string, size: number): string[] {
 
 /** Finds `query` as plain text, in any case. */
 export function queryPattern(query: string, flags = ""): RegExp {
-  return new RegExp(query.replace(/[$()*+.?[\\\]^{|}]/g, "\\$&"), `i${flags}`);
+  return new RegExp(escapeRegExp(query), `i${flags}`);
 }
