@@ -20,6 +20,15 @@ test("a mask in a long file is pointed out, and the path stays in sight", async 
   expect(JSON.stringify(server.calls())).toContain(JSON.stringify(args.content));
 });
 
+test("the dialog says that a mask is encoded, where it cannot point to one", async ({ app, mock }) => {
+  await app.connect((await mock()).url);
+  await app.sees("mock__write");
+  const reply = app.agent.call("mock__write", { content: btoa("key = [redacted];") });
+  await expect(app.dialog).toContainText("it is in base64 or percent-encoded");
+  await app.button("Deny").click();
+  await reply;
+});
+
 test("masks are found in lists, in names and far along a line", () => {
   const far = `${"a".repeat(500)}••••••${"b".repeat(500)}`;
   expect(findMasks({ edits: [{ text: "x\r\n  [redacted]\r\n" }], env: { "[redacted]": 1 }, far, n: null })).toEqual([

@@ -40,7 +40,9 @@ function maskWarning({ args }: ConsentRequest): HTMLElement {
   return notice(
     "warn",
     `The arguments hold ${REDACTED} or ${MASK}, which stand for hidden text. If it is saved, it would take the place of the real value. Such a call always asks.`,
-    el("ul", { class: "consent-masks" }, places.slice(0, MOST_MASKS_SHOWN).map(item)),
+    places.length > 0
+      ? el("ul", { class: "consent-masks" }, places.slice(0, MOST_MASKS_SHOWN).map(item))
+      : " It does not show below, as it is in base64 or percent-encoded.",
     places.length > MOST_MASKS_SHOWN && `And in ${count(places.length - MOST_MASKS_SHOWN, "more place")}.`,
   );
 }
